@@ -1,0 +1,93 @@
+# Every target does its own set-up. ARGS goes to pytest or to the benchmark:
+#   make test-spark ARGS="-k joins"
+#   make bench ARGS="--scale 1 --engines spark,sne"
+
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
+JAR     := sne-spark4.1_2.13-$(VERSION).jar
+BIN     := .venv/bin
+MVN     := mvn -B -q -f spark/pom.xml
+JOBS    := $(shell nproc)
+
+C_FILES = $(shell find engine -name '*.[ch]')
+
+.PHONY: help demo jar test test-engine test-spark test-full bench lint lint-c lint-scala \
+        lint-python format clean always system-build system-lint
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+
+demo: jar .venv/demo.installed ## Run a few TPC-DS queries with SNE off and on
+	$(BIN)/python -m sne.demo
+
+jar: dist/$(JAR) ## Build the jar, native library inside, into dist/
+
+test: test-engine test-spark ## Run the C tests and the tests against Spark
+
+test-engine: build/engine-asan/build.ninja ## Run the C tests under ASan and UBSan
+	cmake --build build/engine-asan
+	ctest --test-dir build/engine-asan --output-on-failure --no-tests=error -j $(JOBS)
+
+test-spark: jar .venv/test.installed ## Run the tests against Spark
+	$(BIN)/pytest $(ARGS)
+
+test-full: jar .venv/test.installed ## Run all of TPC-DS and TPC-H at scale 1 against Spark
+	$(BIN)/pytest --full tests/test_tpc.py $(ARGS)
+
+bench: jar .venv/bench.installed ## Time SNE beside Spark, Comet, DuckDB and ClickHouse
+	$(BIN)/python -m benchmarks $(ARGS)
+
+lint: lint-python lint-scala lint-c ## Run every linter and the type checker
+
+# clang-tidy follows the build that has the tests, and needs its generated headers.
+lint-c: build/engine-asan/build.ninja .venv/lint.installed | system-lint
+	$(BIN)/python scripts/check_layers.py
+	@clang-format --dry-run --Werror $(C_FILES)
+	cmake --build build/engine-asan
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
+	    xargs -n 4 -P $(JOBS) clang-tidy --quiet --warnings-as-errors='*' -p build/engine-asan
+
+lint-scala: | system-build
+	$(MVN) spotless:check
+
+lint-python: .venv/lint.installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+format: .venv/lint.installed | system-lint ## Reformat all code
+	@clang-format -i $(C_FILES)
+	$(MVN) spotless:apply
+	$(BIN)/ruff check --select I --fix
+	$(BIN)/ruff format
+
+clean: ## Remove compiled code; keep data and stored results
+	rm -rf build/engine build/engine-asan dist spark/target
+
+system-build system-lint:
+	@scripts/system-packages $(@:system-%=%)
+
+.venv/pyvenv.cfg: | system-build
+	python3 -m venv .venv
+
+# One stamp for each extra of pyproject.toml, so that a target installs only what it uses.
+.venv/%.installed: pyproject.toml | .venv/pyvenv.cfg
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	@touch $@
+
+build/engine/build.ninja: OPTIONS := -DCMAKE_BUILD_TYPE=Release
+build/engine-asan/build.ninja: OPTIONS := -DSNE_SANITIZE=ON
+build/engine/build.ninja build/engine-asan/build.ninja: | system-build
+	cmake -S engine -B $(@D) -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON $(OPTIONS)
+
+# Ninja decides whether the library is out of date; the jar follows only if it changed.
+build/engine/libsne_jni.so: build/engine/build.ninja always
+	cmake --build build/engine --target sne_jni
+
+# Renamed into place, so that a running JVM keeps the jar it opened.
+dist/$(JAR): build/engine/libsne_jni.so spark/pom.xml $(shell find spark/src engine/proto)
+	$(MVN) package -Dsne.library=$(abspath $<)
+	@mkdir -p dist
+	cp spark/target/$(JAR) $@.partial && mv $@.partial $@
+
+always:

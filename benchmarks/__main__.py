@@ -1,0 +1,148 @@
+"""Time TPC queries on SNE and its peers, one engine at a time, and check every result.
+
+Writes queries.csv, summary.md, chart.png and each final plan to the output folder.
+Exits with 1 if SNE fails a query or differs from Spark.
+"""
+
+import argparse
+import os
+import re
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks import report
+from benchmarks.engines import ENGINES, Setup, Spark
+from benchmarks.measure import Measurement, measure
+from sne import compare, tpc
+from sne.answers import Answers
+from sne.session import FALLBACK, jar
+from sne.workspace import BUILD
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    add = parser.add_argument
+    add("--suite", choices=tpc.SUITES, default="tpcds")
+    add("--scale", type=float, default=10, help="default: 10")
+    add("--partitioned", action="store_true", help="TPC-DS fact tables partitioned by date")
+    add("--engines", default=",".join(ENGINES), help="default: %(default)s")
+    add("--queries", help="such as q3,q14a; default: all")
+    add("--cores", type=int, default=len(os.sched_getaffinity(0)), help="default: all")
+    add("--memory", type=int, default=8, metavar="GIB", help="per engine; default: 8")
+    add("--runs", type=int, default=1, help="take the median of this many runs of each query")
+    add("--timeout", type=float, default=600, metavar="SECONDS", help="per query; default: 600")
+    add("--reuse", action="store_true", help="use the peers' stored times where there are any")
+    add("--no-fallback", action="store_true", help="fail what SNE cannot run natively")
+    add(
+        "--conf",
+        action="append",
+        default=[],
+        metavar="[ENGINE:]KEY=VALUE",
+        help="a setting for one engine, SNE unless named; repeatable",
+    )
+    add("--output", type=Path, help="default: build/bench/SUITE-sfSCALE")
+    args = parser.parse_args()
+
+    def choose(option: str, known: Sequence[str]) -> list[str]:
+        names = option.split(",")
+        if unknown := [name for name in names if name not in known]:
+            parser.error(f"unknown: {', '.join(unknown)}; choose from {', '.join(known)}")
+        return [name for name in known if name in names]
+
+    if args.partitioned and tpc.SUITES[args.suite] != "tpcds":
+        parser.error("only TPC-DS has a partitioned form")
+    if min(args.scale, args.cores, args.memory, args.runs, args.timeout) <= 0:
+        parser.error("scale, cores, memory, runs and timeout must be positive")
+    args.engines = choose(args.engines, list(ENGINES))
+    texts = tpc.queries(args.suite, args.scale)
+    args.queries = [texts[name] for name in choose(args.queries or ",".join(texts), list(texts))]
+    args.settings = {engine: {} for engine in ENGINES}
+    for setting in args.conf + [f"{FALLBACK}=false"] * args.no_fallback:
+        match = re.fullmatch(rf"(?:({'|'.join(ENGINES)}):)?([\w.-]+)=(.*)", setting)
+        if not match:
+            parser.error(f"--conf {setting}: expected [ENGINE:]KEY=VALUE")
+        args.settings[match[1] or "sne"][match[2]] = match[3]
+    return args
+
+
+def run_engine(setup: Setup, args: argparse.Namespace, plans: Path) -> Iterator[Measurement]:
+    """Measure one engine, showing progress and saving its plans."""
+    reuse = args.reuse and setup.engine != "sne"
+    measurements = measure(setup, args.queries, runs=args.runs, timeout=args.timeout, reuse=reuse)
+    for number, one in enumerate(measurements, 1):
+        if one.outcome.plan:
+            plans.mkdir(parents=True, exist_ok=True)
+            (plans / f"{one.query.name}.txt").write_text(one.outcome.plan, "utf-8")
+        result = f"{one.outcome.seconds:8.2f} s {len(one.outcome.rows):6} rows"
+        if one.outcome.error:
+            result = f"{one.outcome.error}: {' '.join(one.outcome.message.split())[:300]}"
+        if not one.reused:
+            position = f"{number}/{len(args.queries)}"
+            print(f"{setup.engine} {position:>7} {one.query.name:5} {result}", flush=True)
+        yield one
+
+
+def check_results(results: report.Results, answers: Answers) -> None:
+    """Judge every result. Runs after all timing, since it may need to start Spark."""
+    for engine, measurements in results.items():
+        equal = compare.closely if ENGINES[engine].has_spark_types else compare.numerically
+        for one in measurements:
+            if not one.outcome.error:
+                one.problem = answers.difference(one.query, one.outcome, equal)
+            if one.problem:
+                print(f"{engine} {one.query.name} differs: {one.problem[:600]}", flush=True)
+
+
+def describe_method(args: argparse.Namespace) -> str:
+    models = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    machine = models[0] if models else os.uname().machine
+    timing = "One run" if args.runs == 1 else f"The median of {args.runs} runs"
+    extra = [
+        f" {ENGINES[engine].title} ran with `{key}={value}`."
+        for engine in args.engines
+        for key, value in args.settings[engine].items()
+    ]
+    return (
+        f"{args.cores} cores of {machine} and {args.memory} GiB for each engine, on Snappy Parquet."
+        f" {timing} of each query, after a short warm-up.{''.join(extra)}"
+    )
+
+
+def main() -> int:
+    args = parse_arguments()
+    if "sne" in args.engines:
+        jar()  # fail now rather than after Spark's run
+    dataset = tpc.Dataset(tpc.SUITES[args.suite], args.scale, args.partitioned)
+    dataset.tables()
+    output = args.output or BUILD / "bench" / dataset.name.replace(dataset.benchmark, args.suite)
+    output.mkdir(parents=True, exist_ok=True)
+
+    results: report.Results = {}
+    with tempfile.TemporaryDirectory(dir=BUILD, prefix="scratch-") as scratch:
+        plain_spark = Setup("spark", dataset, args.cores, args.memory)
+        answers = Answers(dataset, lambda: Spark(plain_spark, Path(scratch)).session)
+        for engine in args.engines:
+            settings = tuple(sorted(args.settings[engine].items()))
+            setup = replace(plain_spark, engine=engine, settings=settings)
+            results[engine] = []
+            for one in run_engine(setup, args, output / "plans" / engine):
+                results[engine].append(one)
+                if setup == plain_spark and not one.outcome.error:
+                    answers.record(one.query, one.outcome)
+        check_results(results, answers)
+
+    suite = args.suite.replace("tpcds", "TPC-DS").replace("tpch", "TPC-H").replace("-v", " ")
+    heading = f"{suite} at scale {args.scale:g}" + ", partitioned by date" * args.partitioned
+    summary = report.summary(results, heading, describe_method(args))
+    (output / "summary.md").write_text(summary, "utf-8")
+    report.write_csv(results, output / "queries.csv")
+    report.draw_chart(results, heading, output / "chart.png")
+    print(f"\n{summary}\nTimes, chart and plans: {output}")
+    return int(any(one.status != "ok" for one in results.get("sne", [])))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""SNE, the Spark Native Engine: what its demo, tests and benchmark share."""

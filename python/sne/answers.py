@@ -1,0 +1,115 @@
+"""Plain Spark's answers to TPC queries: computed once, stored, and used to judge other runs."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cached_property, partial
+from pathlib import Path
+from typing import TypeVar
+
+import pyspark
+from py4j.java_gateway import JavaObject
+from pyspark.sql import SparkSession
+
+from sne import compare
+from sne.execution import Outcome, Row, Runnable, elements, execute, frame_of, java
+from sne.session import ENGINE, configured
+from sne.tpc import Dataset, Query
+from sne.workspace import BUILD, load, store
+
+T = TypeVar("T")
+
+
+def fingerprint(*parts: object) -> str:
+    """A short name for the inputs of a stored result."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+class Answers:
+    """The answers on one data set. `session` gives Spark with its tables, when one is missing."""
+
+    def __init__(self, dataset: Dataset, session: Callable[[], SparkSession]) -> None:
+        self._folder = BUILD / "answers" / dataset.name
+        self._session = session
+
+    def record(self, query: Query, outcome: Outcome) -> None:
+        """Keep a successful run on plain Spark as the answer."""
+        store(self._path(query, "outcome"), outcome)
+
+    def expected(self, query: Query) -> Outcome:
+        return self._stored(query, "outcome", lambda: _succeed(self._spark, query.text))
+
+    def difference(
+        self, query: Query, got: Outcome, equal: compare.Equality = compare.closely
+    ) -> str:
+        """Say how `got` is not a right answer; '' if it is one."""
+        want = self.expected(query)
+        if difference := compare.shape_difference(want, got):
+            return difference
+        if not compare.ordered_difference(want.rows, got.rows, equal):
+            return ""
+        ties = self._stored(
+            query, "ties", lambda: tie_groups(self._spark, query.text, len(want.rows))
+        )
+        return compare.tied_difference(ties, got.rows, equal)
+
+    @cached_property
+    def _spark(self) -> SparkSession:
+        return self._session()
+
+    def _path(self, query: Query, kind: str) -> Path:
+        inputs = fingerprint(query.text, pyspark.__version__)
+        return self._folder / f"{query.name}-{inputs}.{kind}.pickle"
+
+    def _stored(self, query: Query, kind: str, compute: Callable[[], T]) -> T:
+        path = self._path(query, kind)
+        if not path.exists():
+            with configured(self._spark, {ENGINE: "false"}):
+                store(path, compute())
+        value: T = load(path)
+        return value
+
+
+def tie_groups(spark: SparkSession, text: str, count: int) -> list[list[Row]]:
+    """A query's rows grouped by equal sort keys, whole up to the group that holds row `count`."""
+    query = spark.sql(text)
+    width = len(query.columns)
+    keyed = _with_sort_keys(spark, query._jdf.queryExecution().analyzed())
+    fetch = 10 * count
+    while True:
+        rows = _succeed(spark, partial(frame_of(spark, keyed).limit, fetch)).rows
+        groups: list[list[Row]] = []
+        for position, row in enumerate(rows):
+            if not groups or not compare.same(groups[-1][0][width:], row[width:], compare.closely):
+                if position >= count:
+                    break
+                groups.append([])
+            groups[-1].append(row)
+        if sum(map(len, groups)) < fetch:
+            return [[row[:width] for row in group] for group in groups]
+        fetch *= 10
+
+
+def _with_sort_keys(spark: SparkSession, plan: JavaObject) -> JavaObject:
+    """The plan without its LIMIT, and with the keys of its ORDER BY as further columns."""
+    kind = plan.nodeName()
+    if kind == "WithCTE":
+        return plan.withNewPlan(_with_sort_keys(spark, plan.plan()))
+    if kind in ("GlobalLimit", "LocalLimit"):
+        return _with_sort_keys(spark, plan.child())
+    # A projection above the sort drops the keys that the query does not select.
+    sort = plan.child() if kind == "Project" else plan
+    if sort.nodeName() != "Sort":
+        return plan
+    catalyst = java(spark).org.apache.spark.sql.catalyst
+    columns = plan.projectList() if kind == "Project" else plan.output()
+    for order in elements(sort.order()):
+        key = catalyst.analysis.UnresolvedAlias(order.child(), java(spark).scala.Option.empty())
+        columns = columns.appended(key)
+    return catalyst.plans.logical.Project(columns, sort)
+
+
+def _succeed(spark: SparkSession, query: Runnable) -> Outcome:
+    outcome = execute(spark, query)
+    if outcome.error:
+        raise RuntimeError(f"Plain Spark failed: {outcome.message}")
+    return outcome

@@ -1,0 +1,179 @@
+"""Running one query on Spark and recording what happened: rows, error, time and plan.
+
+PySpark's `collect` replaces malformed UTF-8, refuses dates outside years 1 to 9999, and spends
+time in Python. So a query runs as `collect` runs it but stops at Spark's internal rows, and those
+are brought to Python afterwards, off the clock and without loss.
+"""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from py4j.java_gateway import JavaObject, is_instance_of
+from py4j.protocol import Py4JJavaError
+from pyspark.errors.exceptions.captured import CapturedException
+from pyspark.sql import Column, DataFrame, SparkSession, functions, types
+
+from sne.session import ENGINE, configured
+
+Row = tuple[Any, ...]
+Runnable = str | Callable[[], DataFrame]
+
+
+@dataclass
+class Outcome:
+    """What one run of a query gave.
+
+    In `rows`, strings and binaries are `str` (malformed bytes as surrogate escapes), timestamps
+    are microseconds, dates and intervals are Spark's text, and maps are lists of entries.
+    """
+
+    rows: list[Row] = field(default_factory=list)
+    schema: str = ""
+    seconds: float = 0.0
+    error: str = ""  # Spark's error class, else the name of the exception; empty on success
+    message: str = ""
+    plan: str = ""
+    nodes: list[str] = field(default_factory=list)  # names in the final plan and its subqueries
+    files_read: int = 0
+
+
+def execute(spark: SparkSession, query: Runnable) -> Outcome:
+    """Run SQL text, or the DataFrame that a function builds, under the session's settings."""
+    started = time.perf_counter()
+    try:
+        frame = spark.sql(query) if isinstance(query, str) else query()
+        execution = frame._jdf.queryExecution()
+        internal_rows = _collect_internal_rows(spark, execution)
+    except CapturedException as error:
+        return _failure(spark, error._origin)
+    except Py4JJavaError as error:
+        return _failure(spark, error.java_exception)
+    seconds = time.perf_counter() - started
+    nodes = list(_walk(execution.executedPlan()))
+    return Outcome(
+        rows=_to_python(spark, frame, internal_rows),
+        schema=frame.schema.simpleString(),
+        seconds=seconds,
+        plan=execution.executedPlan().toString(),
+        nodes=[name for name, _ in nodes],
+        files_read=_files_read(nodes),
+    )
+
+
+def java(spark: SparkSession) -> Any:
+    """The JVM's root package."""
+    return spark._jvm
+
+
+def elements(sequence: JavaObject) -> list[JavaObject]:
+    """The items of a Scala `Seq`."""
+    return [sequence.apply(i) for i in range(sequence.size())]
+
+
+def frame_of(spark: SparkSession, logical_plan: JavaObject) -> DataFrame:
+    dataset = java(spark).org.apache.spark.sql.classic.Dataset
+    return DataFrame(dataset.ofRows(spark._jsparkSession, logical_plan), spark)
+
+
+def _collect_internal_rows(spark: SparkSession, execution: JavaObject) -> JavaObject:
+    jvm, plan = java(spark), execution.executedPlan()
+    # Scala's by-name argument `plan.executeCollect()`, which Python has no way to spell.
+    invoke = jvm.java.lang.invoke
+    method = plan.getClass().getMethod("executeCollect", None)
+    handle = invoke.MethodHandles.publicLookup().unreflect(method).bindTo(plan)
+    body = invoke.MethodHandleProxies.asInterfaceInstance(
+        jvm.scala.Function0._java_lang_class, handle
+    )
+    sql_execution = jvm.org.apache.spark.sql.execution.SQLExecution
+    return sql_execution.withNewExecutionId(execution, jvm.scala.Some("collect"), body)
+
+
+def _failure(spark: SparkSession, throwable: JavaObject) -> Outcome:
+    causes = []
+    while throwable is not None:
+        if throwable.getClass().getSimpleName() != "UndeclaredThrowableException":
+            causes.append(throwable)
+        throwable = throwable.getCause()
+    gateway = spark.sparkContext._gateway
+    conditions = [
+        cause.getCondition()
+        for cause in causes
+        if is_instance_of(gateway, cause, "org.apache.spark.SparkThrowable")
+    ]
+    return Outcome(
+        error=next(filter(None, conditions), causes[-1].getClass().getSimpleName()),
+        message="\nCaused by: ".join(cause.toString() for cause in causes),
+    )
+
+
+def _walk(node: JavaObject) -> Iterator[tuple[str, JavaObject]]:
+    name = node.nodeName().strip()
+    yield name, node
+    if name == "AdaptiveSparkPlan":
+        below = [node.executedPlan()]
+    elif name.endswith("QueryStage"):
+        below = [node.plan()]
+    else:
+        below = elements(node.children()) + elements(node.subqueries())
+    for child in below:
+        yield from _walk(child)
+
+
+def _files_read(nodes: list[tuple[str, JavaObject]]) -> int:
+    found = [node.metrics().get("numFiles") for name, node in nodes if "Scan" in name]
+    metrics = [option.get() for option in found if option.isDefined()]
+    return sum({metric.id(): metric.value() for metric in metrics}.values())
+
+
+def _to_python(spark: SparkSession, frame: DataFrame, internal_rows: JavaObject) -> list[Row]:
+    jvm = java(spark)
+    relation = jvm.org.apache.spark.sql.catalyst.plans.logical.LocalRelation(
+        frame._jdf.queryExecution().analyzed().output(),
+        jvm.scala.collection.immutable.ArraySeq.unsafeWrapArray(internal_rows),
+        False,
+        jvm.scala.Option.empty(),
+    )
+    shape = _numbered(frame.schema)
+    columns = [_lossless(functions.col(f.name), f.dataType) for f in shape]
+    with configured(spark, {ENGINE: "false"}):
+        rows = frame_of(spark, relation).toDF(*shape.names).select(*columns).collect()
+    return [_plain(row) for row in rows]
+
+
+def _lossless(value: Column, kind: types.DataType) -> Column:
+    """Turn `value` into types that PySpark carries over exactly."""
+    match kind:
+        case types.StringType() | types.CharType() | types.VarcharType():
+            return value.cast("binary")
+        case types.TimestampType():
+            return functions.unix_micros(value)
+        case types.ArrayType(elementType=element):
+            return functions.transform(value, lambda item: _lossless(item, element))
+        case types.MapType():
+            entry = types.StructType().add("key", kind.keyType).add("value", kind.valueType)
+            return _lossless(functions.map_entries(value), types.ArrayType(entry))
+        case types.StructType():
+            shape = _numbered(kind)
+            fields = [_lossless(value.cast(shape)[f.name], f.dataType) for f in shape]
+            return functions.when(value.isNotNull(), functions.struct(*fields))
+        case types.NumericType() | types.BooleanType() | types.BinaryType():
+            return value
+        case _:
+            return value.cast("string")
+
+
+def _numbered(struct: types.StructType) -> types.StructType:
+    """The same fields named by position, since names can repeat."""
+    return types.StructType([types.StructField(f"c{i}", f.dataType) for i, f in enumerate(struct)])
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, bytes | bytearray):
+        return value.decode("utf-8", "surrogateescape")
+    if isinstance(value, tuple):
+        return tuple(map(_plain, value))
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    return value

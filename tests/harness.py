@@ -1,0 +1,51 @@
+"""Running a query with SNE off and on, and asserting that SNE ran it and gave Spark's answer."""
+
+import re
+
+from sne import compare
+from sne.execution import execute, java
+from sne.session import ENGINE, configured, sne_settings
+
+# Spark's operators that do work on rows. Plan wrappers, conversions between rows and batches,
+# and sources that only the JVM can read are not fallback.
+SPARK_OPERATOR = re.compile(
+    r"(?!Sne)(Scan parquet\b.*|Filter|Project|Sort|Expand|Generate|CartesianProduct"
+    r"|TakeOrderedAndProject|Window(GroupLimit)?|(Broadcast)?Exchange|\w+Aggregate"
+    r"|\w+Join(\(skew=true\))?)"
+)
+READS_ROWS = re.compile(r"Scan (?!OneRowRelation)|Range")
+
+
+def check(spark, query, *, ordered=False, approximate=False, fallback=False):
+    """Assert that SNE gives Spark's rows, schema and error class; return SNE's `Outcome`.
+
+    query        SQL text, or a function that builds a DataFrame
+    ordered      compare the rows in order rather than as a multiset
+    approximate  let floats differ by rounding, as their sums do
+    fallback     let Spark run part of the query
+    """
+    with configured(spark, {ENGINE: "false"}):
+        want = execute(spark, query)
+    got = run_on_sne(spark, query, fallback=fallback)
+    equal = compare.closely if approximate else compare.exactly
+    if difference := compare.outcome_difference(want, got, ordered=ordered, equal=equal):
+        raise AssertionError(f"{difference}\n{got.plan}")
+    if not fallback and any(map(READS_ROWS.match, want.nodes)):
+        assert_native(got)
+    return got
+
+
+def run_on_sne(spark, query, *, fallback=False):
+    """Run a query on SNE alone. A failure is reported in the `Outcome`, not raised."""
+    with configured(spark, sne_settings(fallback=fallback)):
+        return execute(spark, query)
+
+
+def assert_native(outcome):
+    if left_to_spark := sorted(set(filter(SPARK_OPERATOR.fullmatch, outcome.nodes))):
+        raise AssertionError(f"Spark ran {', '.join(left_to_spark)}\n{outcome.plan}")
+
+
+def activate(spark):
+    """Make this the session whose settings Spark's planner reads on this thread."""
+    java(spark).SparkSession.setActiveSession(spark._jsparkSession)

@@ -1,0 +1,58 @@
+"""Every file in cases/, against live Spark. CONTRIBUTING.md describes the format."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from sne.session import configured
+
+CASES = sorted((Path(__file__).parent / "cases").glob("*.sql"))
+SET_UP_WORDS = {"ALTER", "ANALYZE", "CACHE", "CREATE", "DROP", "INSERT", "RESET", "SET", "UNCACHE"}
+
+# Functions whose floats depend on the order of rows, or whose last bit Java leaves open.
+ORDER_DEPENDENT = (
+    "(try_)?(sum|avg)|mean|std.*|var(iance|_.*)|corr|covar_.*|regr_.*|skewness|kurtosis"
+)
+LOOSELY_SPECIFIED = "a?(sin|cos|tan)h?|atan2|cot|csc|sec|cbrt|hypot"
+APPROXIMATE_FUNCTION = re.compile(f"{ORDER_DEPENDENT}|{LOOSELY_SPECIFIED}", re.IGNORECASE)
+
+# A query that Spark rejects before planning compares equal without reaching SNE.
+MISTAKE = re.compile(r"PARSE_SYNTAX_ERROR|UNRESOLVED_|TABLE_OR_VIEW_NOT_FOUND|WRONG_NUM_ARGS")
+
+
+def statements(path):
+    """Yield each statement's line number, text, and whether it is marked `-- ordered`."""
+    lines, ordered = [], False
+    for number, line in enumerate(path.read_text("utf-8").split("\n"), 1):
+        if line.strip().startswith("--"):
+            ordered |= line.strip() == "-- ordered"
+        elif line.strip():
+            lines.append(line)
+            if line.rstrip().endswith(";"):
+                yield number, "\n".join(lines).strip().removesuffix(";"), ordered
+                lines, ordered = [], False
+    assert not lines, f"{path.name} ends without a semicolon"
+
+
+@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+def test_case(spark, check, path):
+    fallback = path.name.startswith("wide-")
+    failures, checks = [], 0
+    for line, text, ordered in statements(path):
+        if text.split()[0].upper() in SET_UP_WORDS:
+            spark.sql(text)
+            continue
+        approximate = any(map(APPROXIMATE_FUNCTION.fullmatch, re.findall(r"(\w+)\s*\(", text)))
+        for ansi in ("true", "false"):
+            checks += 1
+            try:
+                with configured(spark, {"spark.sql.ansi.enabled": ansi}):
+                    got = check(text, ordered=ordered, approximate=approximate, fallback=fallback)
+                assert not MISTAKE.match(got.error), got.message
+            except AssertionError as failure:
+                reason = str(failure).splitlines()[0][:1000]
+                failures.append(f"{path.name}:{line} ansi={ansi}: {reason}\n    {text[:300]}")
+    assert checks, "the case has no query"
+    if failures:
+        pytest.fail(f"{len(failures)} of {checks} failed\n" + "\n".join(failures), pytrace=False)
