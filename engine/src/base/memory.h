@@ -38,11 +38,11 @@ void sne_memory_free(sne_memory *memory, void *data);
 void sne_memory_clear(sne_memory *memory);
 
 // Gives `pointer` the result of an allocation, or returns the failure from the calling function.
-#define SNE_ASSIGN(pointer, allocation)                      \
-  do {                                                       \
-    void *allocated_ = (allocation);                         \
-    if (SNE_UNLIKELY(!allocated_)) return SNE_ERROR_MEMORY;  \
-    (pointer) = allocated_;                                  \
+#define SNE_ASSIGN(pointer, allocation)                     \
+  do {                                                      \
+    void *allocated_ = (allocation);                        \
+    if (SNE_UNLIKELY(!allocated_)) return SNE_ERROR_MEMORY; \
+    (pointer) = allocated_;                                 \
   } while (0)
 
 // Point `pointer` at `count` elements of its type: zeroed ones, or the old ones and then more.

@@ -9,8 +9,8 @@
 size_t sne_pages_round(size_t size);
 // Sizes come from sne_pages_round. Blocks are aligned to a cache line; NULL on failure.
 void *sne_pages_take(size_t size, bool *is_zeroed);
-void *sne_pages_grow(void *block, size_t old_size, size_t new_size);
-void sne_pages_return(void *block, size_t size);
+void *sne_pages_grow(void *address, size_t old_size, size_t new_size);
+void sne_pages_return(void *address, size_t size);
 // Gives the kept blocks back to the system.
 void sne_pages_trim(void);
 

@@ -7,9 +7,9 @@
 // The return type of every function that can fail.
 #define SNE_STATUS SNE_MUST_CHECK sne_status
 
-#define SNE_TRY(call)                         \
-  do {                                        \
-    const sne_status tried_ = (call);         \
+#define SNE_TRY(call)                                         \
+  do {                                                        \
+    const sne_status tried_ = (call);                         \
     if (__builtin_expect(tried_ != SNE_OK, 0)) return tried_; \
   } while (0)
 

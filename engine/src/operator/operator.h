@@ -18,7 +18,7 @@ typedef struct sne_context {
   sne_budget budget;
   int32_t partition;
   const uint8_t *skipped_nodes;
-  uint64_t attributed_time;   // nanoseconds that some operator's metric already has
+  uint64_t attributed_time;    // nanoseconds that some operator's metric already has
   uint64_t next_cancel_check;  // on the clock
 } sne_context;
 
@@ -59,7 +59,7 @@ struct sne_operator {
 
 // Makes the operators of a node and all below it in `arena`. `metrics` has a row for each node.
 SNE_STATUS sne_operator_create(sne_context *context, uint32_t node, int64_t *metrics,
-                               sne_arena *arena, sne_operator **operator);
+                               sne_arena *arena, sne_operator **created);
 // Goes on giving no rows after the end. Checks for cancellation.
 SNE_STATUS sne_operator_next(sne_operator *self, sne_batch *batch);
 SNE_STATUS sne_operator_next_piece(sne_operator *self, sne_piece *piece);

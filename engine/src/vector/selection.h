@@ -6,6 +6,8 @@
 
 // 0, 1, 2 … for a whole batch.
 const uint32_t *sne_all_rows(void);
+// `flags`, or a batch's worth of zeros in place of NULL.
+const uint8_t *sne_flags_or_none(const uint8_t *flags);
 
 // Lists the rows whose flag is `wanted`, ascending, and returns how many. `rows` holds `count`.
 uint32_t sne_flags_to_rows(const uint8_t *flags, uint32_t count, bool wanted, uint32_t *rows);

@@ -14,8 +14,8 @@ typedef enum sne_kind {
   SNE_LONG,
   SNE_FLOAT,
   SNE_DOUBLE,
-  SNE_DECIMAL,  // the unscaled value: 64 bits up to 18 digits, else 128
-  SNE_DATE,     // days since 1970
+  SNE_DECIMAL,    // the unscaled value: 64 bits up to 18 digits, else 128
+  SNE_DATE,       // days since 1970
   SNE_TIMESTAMP,  // microseconds since 1970, UTC
   SNE_TIMESTAMP_NTZ,
   SNE_STRING,
@@ -47,19 +47,19 @@ typedef enum sne_storage {
 #define SNE_FLOAT_STORAGES(X)    \
   X(SNE_FLOAT32, float, float32) \
   X(SNE_FLOAT64, double, float64)
-#define SNE_NUMBER_STORAGES(X)        \
-  SNE_INTEGER_STORAGES(X)             \
-  X(SNE_INT128, sne_int128, int128)   \
+#define SNE_NUMBER_STORAGES(X)      \
+  SNE_INTEGER_STORAGES(X)           \
+  X(SNE_INT128, sne_int128, int128) \
   SNE_FLOAT_STORAGES(X)
 
 // Runs `body(arguments..., width)` with the width of a value as a constant.
-#define SNE_WITH_WIDTH(width, body, ...)       \
-  switch (width) {                             \
-    case 1: body(__VA_ARGS__, 1); break;       \
-    case 2: body(__VA_ARGS__, 2); break;       \
-    case 4: body(__VA_ARGS__, 4); break;       \
-    case 8: body(__VA_ARGS__, 8); break;       \
-    default: body(__VA_ARGS__, 16); break;     \
+#define SNE_WITH_WIDTH(width, body, ...)   \
+  switch (width) {                         \
+    case 1: body(__VA_ARGS__, 1); break;   \
+    case 2: body(__VA_ARGS__, 2); break;   \
+    case 4: body(__VA_ARGS__, 4); break;   \
+    case 8: body(__VA_ARGS__, 8); break;   \
+    default: body(__VA_ARGS__, 16); break; \
   }
 
 typedef struct sne_type {

@@ -70,8 +70,8 @@ SNE_STATUS sne_batch_select(const sne_batch *batch, const uint32_t *rows, uint32
 SNE_STATUS sne_batch_slice(const sne_batch *batch, uint32_t offset, uint32_t count,
                            sne_arena *arena, sne_batch *slice);
 // The given columns, in that order.
-SNE_STATUS sne_batch_project(const sne_batch *batch, const uint32_t *columns,
-                             uint32_t column_count, sne_arena *arena, sne_batch *projected);
+SNE_STATUS sne_batch_project(const sne_batch *batch, const uint32_t *columns, uint32_t column_count,
+                             sne_arena *arena, sne_batch *projected);
 SNE_STATUS sne_batch_flatten(const sne_batch *batch, sne_arena *arena, sne_batch *flat);
 
 #endif

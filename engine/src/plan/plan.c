@@ -1,0 +1,71 @@
+#include "plan/plan.h"
+
+static void *allocate_in_arena(void *arena, size_t size) { return sne_arena_allocate(arena, size); }
+
+static void leave_in_arena(SNE_UNUSED void *arena, SNE_UNUSED void *data) {}
+
+sne_status sne_plan_unpack(const ProtobufCMessageDescriptor *descriptor, sne_bytes encoded,
+                           sne_arena *arena, void **message) {
+  ProtobufCAllocator allocator = {allocate_in_arena, leave_in_arena, arena};
+  *message = protobuf_c_message_unpack(descriptor, &allocator, encoded.size, encoded.data);
+  return *message ? SNE_OK : SNE_FAIL(SNE_ERROR_INTERNAL, "cannot decode a %s", descriptor->name);
+}
+
+static SNE_STATUS decode_type(const Sne__Plan__Type *message, sne_arena *arena, sne_type *type) {
+  if (!message || (uint32_t)message->kind > SNE_STRUCT || message->precision > SNE_MAX_PRECISION) {
+    return SNE_FAIL(SNE_ERROR_INTERNAL, "the plan has an invalid type");
+  }
+  const sne_kind kind = (sne_kind)message->kind;
+  *type = kind == SNE_DECIMAL ? sne_type_decimal(message->precision, message->scale)
+                              : *sne_type_of(kind);
+  type->child_count = (uint32_t)message->n_children;
+  if (!type->child_count) return SNE_OK;
+  return sne_plan_types(message->children, message->n_children, arena, &type->children);
+}
+
+sne_status sne_plan_types(Sne__Plan__Type *const *messages, size_t count, sne_arena *arena,
+                          const sne_type **types) {
+  sne_type *decoded;
+  SNE_SCRATCH(decoded, arena, count);
+  for (size_t i = 0; i < count; i++) SNE_TRY(decode_type(messages[i], arena, &decoded[i]));
+  *types = decoded;
+  return SNE_OK;
+}
+
+sne_status sne_plan_value(const Sne__Plan__Value *value, const sne_type *type, uint32_t count,
+                          sne_arena *arena, sne_vector *constant) {
+  if (value->is_null) return sne_vector_constant(type, NULL, count, arena, constant);
+  if (type->storage == SNE_VIEW) {
+    const sne_string string = sne_string_view_unpadded(value->data.data, (uint32_t)value->data.len);
+    return sne_vector_constant(type, &string, count, arena, constant);
+  }
+  if (value->data.len != type->width) {
+    return SNE_FAIL(SNE_ERROR_INTERNAL, "a value of the plan does not fit its type");
+  }
+  return sne_vector_constant(type, value->data.data, count, arena, constant);
+}
+
+sne_status sne_plan_decode(sne_bytes encoded, sne_memory *memory, const sne_plan **plan) {
+  sne_arena arena = {.memory = memory};
+  void *unpacked;
+  SNE_TRY(sne_plan_unpack(&sne__plan__plan__descriptor, encoded, &arena, &unpacked));
+  const Sne__Plan__Plan *message = unpacked;
+  if (!message->n_nodes) return SNE_FAIL(SNE_ERROR_INTERNAL, "the plan has no nodes");
+
+  sne_type *expression_types;
+  SNE_SCRATCH(expression_types, &arena, message->n_expressions);
+  for (size_t i = 0; i < message->n_expressions; i++) {
+    SNE_TRY(decode_type(message->expressions[i]->type, &arena, &expression_types[i]));
+  }
+  const sne_type **node_types;
+  SNE_SCRATCH(node_types, &arena, message->n_nodes);
+  for (size_t i = 0; i < message->n_nodes; i++) {
+    const Sne__Plan__Node *node = message->nodes[i];
+    SNE_TRY(sne_plan_types(node->output, node->n_output, &arena, &node_types[i]));
+  }
+  sne_plan *decoded;
+  SNE_SCRATCH(decoded, &arena, 1);
+  *decoded = (sne_plan){message, expression_types, node_types};
+  *plan = decoded;
+  return SNE_OK;
+}
