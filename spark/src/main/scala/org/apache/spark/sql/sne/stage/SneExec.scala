@@ -1,0 +1,53 @@
+package org.apache.spark.sql.sne.stage
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.sne.native.Counter
+import org.apache.spark.sql.sne.proto.RowOutput
+
+/**
+ * A plan node that runs in the engine. Adjacent ones run as one native pipeline: whichever Spark
+ * executes makes a [[StageBuilder]], and each adds its native nodes on top of its children's.
+ */
+trait SneExec extends SparkPlan {
+
+  /**
+   * Adds this node's work, giving a fragment with its `output`. Children come from
+   * [[StageBuilder.child]]. This node's subqueries have finished.
+   */
+  def addTo(stage: StageBuilder): Fragment
+
+  /**
+   * Counters to show besides rows and time, such as `Counter.Memory` for a node that holds rows.
+   * Each costs an accumulator in every task.
+   */
+  protected def extraCounters: Seq[Counter] = Nil
+
+  /** Metrics that the node updates itself, or through [[Fragment.counting]]. */
+  protected def extraMetrics: Map[String, SQLMetric] = Map.empty
+
+  override lazy val metrics: Map[String, SQLMetric] =
+    Counter.metrics(sparkContext, Counter.Rows +: Counter.Time +: extraCounters) ++ extraMetrics
+
+  override protected def doExecute(): RDD[InternalRow] =
+    rowStage().run(new Rows.Reader(output.length))
+
+  override def executeCollect(): Array[InternalRow] =
+    Rows.collect(executeQuery(rowStage().run(Rows.Packer)), output.length)
+
+  private def rowStage(): NativeStage = {
+    val stage = new StageBuilder
+    stage.build(stage.unary(this, stage.child(this), output) {
+      _.setRowOutput(RowOutput.getDefaultInstance)
+    })
+  }
+
+  private[stage] def addWhenReady(stage: StageBuilder): Fragment = {
+    prepare()
+    waitForSubqueries()
+    val fragment = addTo(stage)
+    metrics.get(Counter.Rows.key).fold(fragment)(fragment.counting(Counter.Rows, _))
+  }
+}
