@@ -17,7 +17,7 @@ typedef struct sne_expr_scope {
   sne_memory *memory;
   sne_bridge bridge;
   void *bridge_self;
-  struct sne_expr *bound;  // starts NULL
+  struct sne_expr_table *bound;  // starts NULL; once set, the scope must not move
 } sne_expr_scope;
 
 typedef struct sne_expr sne_expr;
@@ -32,7 +32,8 @@ SNE_STATUS sne_expr_evaluate(sne_expr *expr, const sne_batch *batch, sne_arena *
 // Evaluates several expressions, and the parts that they share only once.
 SNE_STATUS sne_expr_evaluate_all(sne_expr *const *exprs, uint32_t count, const sne_batch *batch,
                                  sne_arena *arena, sne_vector *results);
-// Lists the rows where a condition is true, ascending. `rows` holds a whole batch.
+// Lists the rows where a condition is true, ascending. `rows` holds a whole batch. As in Spark's
+// filter, a conjunct that can fail sees only the rows for which those before it are true.
 SNE_STATUS sne_expr_select(sne_expr *expr, const sne_batch *batch, sne_arena *arena, uint32_t *rows,
                            uint32_t *count);
 

@@ -1,0 +1,140 @@
+package org.apache.spark.sql.sne.translate
+
+import scala.collection.mutable
+import scala.util.Try
+
+import com.google.protobuf.ByteString
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.sne.proto
+import org.apache.spark.sql.sne.proto.Call.Laziness
+import org.apache.spark.sql.types.DataType
+
+/**
+ * Collects the expressions of one stage as the plan's flat list, with one entry for equal
+ * subexpressions. Use it after the stage's subqueries have run: their results become literals.
+ */
+final class ExpressionBuilder {
+  import ExpressionBuilder._
+
+  private val messages = mutable.ArrayBuffer.empty[proto.Expression]
+  private val positions = mutable.HashMap.empty[Entry, Int]
+  private val functions = mutable.ArrayBuffer.empty[Expression]
+
+  // Callers add many expressions over one input, which may be thousands of columns wide.
+  private var lastInput: AttributeSeq = AttributeSeq(Nil)
+
+  def expressions: Seq[proto.Expression] = messages.toSeq
+
+  /** Spark's forms of the calls that can defer. `BoundReference` i is the call's argument i. */
+  def hostFunctions: Seq[Expression] = functions.toSeq
+
+  /** Adds an expression that has no refusal, and returns its position. */
+  def add(expression: Expression, input: Seq[Attribute]): Int = {
+    if (lastInput.attrs ne input) lastInput = AttributeSeq(input)
+    add(expression)
+  }
+
+  def addHostFunction(bound: Expression): Int = {
+    functions += bound
+    functions.length - 1
+  }
+
+  private def add(expression: Expression): Int = expression match {
+    case attribute: Attribute =>
+      val ordinal = lastInput.indexOf(attribute.exprId)
+      require(ordinal >= 0, s"$attribute is not among ${lastInput.attrs.mkString(", ")}")
+      addColumn(ordinal, attribute.dataType)
+    case reference: BoundReference => addColumn(reference.ordinal, reference.dataType)
+    case _ if isScalar(expression) && ExpressionSupport.isConstant(expression) =>
+      addLiteral(expression.eval(), expression.dataType)
+    case _ =>
+      ExpressionSupport.translation(expression) match {
+        case SameAs(other) => add(other)
+        case Refused(reason) => throw new IllegalArgumentException(reason)
+        case call: NativeCall =>
+          val arguments = call.arguments.map(add(_))
+          fold(expression, arguments).getOrElse(addCall(expression, call, arguments))
+      }
+  }
+
+  /** Computes here what subqueries have made constant. An error waits for a row to reach it. */
+  private def fold(expression: Expression, arguments: Seq[Int]): Option[Int] =
+    if (arguments.forall(messages(_).hasLiteral) && isScalar(expression) &&
+      expression.deterministic && expression.references.isEmpty) {
+      Try(expression.eval()).toOption.map(addLiteral(_, expression.dataType))
+    } else None
+
+  private def addColumn(ordinal: Int, dataType: DataType): Int =
+    intern(ColumnEntry(ordinal, dataType))(_.setColumn(ordinal))
+
+  private def addLiteral(value: Any, dataType: DataType): Int = {
+    val literal = Literals.translate(value, dataType)
+    intern(LiteralEntry(literal.getIsNull, literal.getData, dataType))(_.setLiteral(literal))
+  }
+
+  private def addCall(expression: Expression, call: NativeCall, arguments: Seq[Int]): Int = {
+    val host = Option.when(call.risk != Risk.Safe)(hostForm(expression, call.arguments))
+    val tables = call.tables().map(table => ByteString.copyFrom(table))
+    val laziness = call.laziness.getOrElse(usualLaziness(expression))
+    val entry = CallEntry(
+      call.name, arguments, call.options, tables, call.ansi, laziness, host, expression.dataType)
+    intern(entry) { message =>
+      val native = proto.Call.newBuilder().setName(call.name).setAnsi(call.ansi)
+      native.setCanFail(call.risk == Risk.Fails).setLaziness(laziness)
+      arguments.foreach(native.addArguments)
+      call.options.foreach(native.addOptions)
+      tables.foreach(native.addTables)
+      host.foreach(function => native.addHostFunction(addHostFunction(function)))
+      message.setCall(native)
+    }
+  }
+
+  private def intern(entry: Entry)(
+      describe: proto.Expression.Builder => proto.Expression.Builder): Int =
+    positions.getOrElseUpdate(
+      entry, {
+        val message = proto.Expression.newBuilder().setType(Types.translate(entry.dataType))
+        messages += describe(message).build()
+        messages.length - 1
+      })
+}
+
+private object ExpressionBuilder {
+
+  /** What makes two expressions the same. */
+  private sealed trait Entry { def dataType: DataType }
+  private final case class ColumnEntry(ordinal: Int, dataType: DataType) extends Entry
+  private final case class LiteralEntry(isNull: Boolean, data: ByteString, dataType: DataType)
+      extends Entry
+  private final case class CallEntry(
+      name: String,
+      arguments: Seq[Int],
+      options: Seq[Long],
+      tables: Seq[ByteString],
+      ansi: Boolean,
+      laziness: Laziness,
+      host: Option[Expression],
+      dataType: DataType)
+      extends Entry
+
+  private def isScalar(expression: Expression): Boolean = Types.refusal(expression.dataType).isEmpty
+
+  /**
+   * The expression over references to its arguments. Copies keep their origin, which gives errors
+   * their place in the query. Constants stay, since Spark prepares patterns and formats from them.
+   */
+  private def hostForm(expression: Expression, arguments: Seq[Expression]): Expression = {
+    def bind(node: Expression): Expression = arguments.indexWhere(_ eq node) match {
+      case -1 => node.mapChildren(bind)
+      case _ if node.foldable => node
+      case ordinal => BoundReference(ordinal, node.dataType, nullable = true)
+    }
+    expression.mapChildren(bind)
+  }
+
+  private def usualLaziness(expression: Expression): Laziness = expression match {
+    case _: BinaryExpression | _: TernaryExpression | _: QuaternaryExpression => Laziness.UNTIL_NULL
+    case _ => Laziness.EAGER
+  }
+}
