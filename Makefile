@@ -7,6 +7,7 @@ JAR     := sne-spark4.1_2.13-$(VERSION).jar
 BIN     := .venv/bin
 MVN     := mvn -B -q -f spark/pom.xml
 JOBS    := $(shell nproc)
+TIDY    := xargs -r -n 4 -P $(JOBS) clang-tidy --quiet --warnings-as-errors='*'
 
 C_FILES = $(shell find engine -name '*.[ch]')
 
@@ -39,13 +40,13 @@ bench: jar .venv/bench.installed ## Time SNE beside Spark, Comet, DuckDB and Cli
 
 lint: lint-python lint-scala lint-c ## Run every linter and the type checker
 
-# clang-tidy follows the build that has the tests, and needs its generated headers.
-lint-c: build/engine-asan/build.ninja .venv/lint.installed | system-lint
+# clang-tidy reads each file's flags, and the generated headers, from the build that has the file.
+lint-c: build/engine/libsne_jni.so build/engine-asan/build.ninja .venv/lint.installed | system-lint
 	$(BIN)/python scripts/check_layers.py
 	@clang-format --dry-run --Werror $(C_FILES)
 	cmake --build build/engine-asan
-	@printf '%s\n' $(filter %.c,$(C_FILES)) | \
-	    xargs -n 4 -P $(JOBS) clang-tidy --quiet --warnings-as-errors='*' -p build/engine-asan
+	find engine/src engine/jni -name '*.c' | $(TIDY) -p build/engine
+	find engine/test engine/fuzz -name '*.c' | $(TIDY) -p build/engine-asan
 
 lint-scala: | system-build
 	$(MVN) spotless:check
@@ -78,7 +79,7 @@ system-build system-lint:
 build/engine/build.ninja: OPTIONS := -DCMAKE_BUILD_TYPE=Release
 build/engine-asan/build.ninja: OPTIONS := -DSNE_SANITIZE=ON
 build/engine/build.ninja build/engine-asan/build.ninja: | system-build
-	cmake -S engine -B $(@D) -G Ninja -DCMAKE_EXPORT_COMPILE_COMMANDS=ON $(OPTIONS)
+	cmake -S engine -B $(@D) -G Ninja $(OPTIONS)
 
 # Ninja decides whether the library is out of date; the jar follows only if it changed.
 build/engine/libsne_jni.so: build/engine/build.ninja always

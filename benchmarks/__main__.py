@@ -139,7 +139,8 @@ def main() -> int:
     summary = report.summary(results, heading, describe_method(args))
     (output / "summary.md").write_text(summary, "utf-8")
     report.write_csv(results, output / "queries.csv")
-    report.draw_chart(results, heading, output / "chart.png")
+    if any(not one.outcome.error for measurements in results.values() for one in measurements):
+        report.draw_chart(results, heading, output / "chart.png")
     print(f"\n{summary}\nTimes, chart and plans: {output}")
     return int(any(one.status != "ok" for one in results.get("sne", [])))
 

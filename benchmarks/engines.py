@@ -148,7 +148,9 @@ class DuckDb(Database):
         )
         self.connection.execute("SET enable_progress_bar = false")
         for table, folder in setup.dataset.tables().items():
-            self.connection.read_parquet(str(folder / "**/*.parquet")).create_view(table)
+            files = str(folder / "**/*.parquet")
+            by_date = bool(setup.dataset.partition_column(table))
+            self.connection.read_parquet(files, hive_partitioning=by_date).create_view(table)
 
     def fetch(self, text: str) -> pyarrow.Table:
         return self.connection.sql(text).to_arrow_table()
@@ -167,6 +169,7 @@ class ClickHouse(Database):
             "max_threads": setup.cores,
             "max_memory_usage": setup.memory_gb << 30,
             "use_query_condition_cache": 0,  # nothing is carried from one query to the next
+            "use_hive_partitioning": 0,  # it cannot read the folder of a null partition value
             # Standard SQL, where ClickHouse's defaults depart from it.
             "aggregate_functions_null_for_empty": 1,
             "cast_keep_nullable": 1,
@@ -175,7 +178,6 @@ class ClickHouse(Database):
             "intersect_default_mode": "DISTINCT",
             "join_use_nulls": 1,
             "joined_subquery_requires_alias": 0,
-            "prefer_column_name_to_alias": 1,
             "union_default_mode": "DISTINCT",
             **dict(setup.settings),
         }
@@ -183,7 +185,10 @@ class ClickHouse(Database):
             self.session.query(f"SET {key} = {_literal(value)}")
         for table, folder in setup.dataset.tables().items():
             source = f"file({_literal(folder / '**/*.parquet')}, Parquet)"
-            self.session.query(f"CREATE VIEW {table} AS SELECT * FROM {source}")
+            columns = "*"
+            if by_date := setup.dataset.partition_column(table):
+                columns += f", toInt32OrNull(extract(_path, '{by_date}=([0-9]+)')) AS {by_date}"
+            self.session.query(f"CREATE VIEW {table} AS SELECT {columns} FROM {source}")
 
     def fetch(self, text: str) -> pyarrow.Table:
         return self.session.query(text, "ArrowTable")

@@ -52,6 +52,9 @@ def summary(results: Results, heading: str, method: str) -> str:
             if names := [m.query.name for m in measurements if m.status == status]:
                 notes.append(f"- {title}, {status}: {', '.join(names)}")
     if "sne" in results:
+        finished = [m for m in results["sne"] if not m.outcome.error]
+        if names := [m.query.name for m in finished if m.outcome.spark_operators]:
+            notes.append(f"- SNE left operators to Spark: {', '.join(names)}")
         for baseline in baselines:
             slower = ", ".join(_slower(results["sne"], results[baseline])) or "none"
             title = ENGINES[baseline].title
@@ -103,7 +106,7 @@ def draw_chart(results: Results, heading: str, path: Path) -> None:
                 color=f"C{list(ENGINES).index(engine)}",
                 label=ENGINES[engine].title + " (stored)" * any(m.reused for m in measurements),
             )
-        panel.set_xticks(range(len(names[shown])), names[shown])
+        panel.set_xticks(range(len(names[shown])), names[shown], fontsize=8)
         panel.set(yscale="log", ylabel="seconds (log scale)", axisbelow=True)
         panel.grid(axis="y", alpha=0.3)
     legend = panels[0].get_legend_handles_labels()

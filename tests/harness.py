@@ -6,13 +6,6 @@ from sne import compare
 from sne.execution import execute, java
 from sne.session import ENGINE, configured, sne_settings
 
-# Spark's operators that do work on rows. Plan wrappers, conversions between rows and batches,
-# and sources that only the JVM can read are not fallback.
-SPARK_OPERATOR = re.compile(
-    r"(?!Sne)(Scan parquet\b.*|Filter|Project|Sort|Expand|Generate|CartesianProduct"
-    r"|TakeOrderedAndProject|Window(GroupLimit)?|(Broadcast)?Exchange|\w+Aggregate"
-    r"|\w+Join(\(skew=true\))?)"
-)
 READS_ROWS = re.compile(r"Scan (?!OneRowRelation)|Range")
 
 
@@ -42,7 +35,7 @@ def run_on_sne(spark, query, *, fallback=False):
 
 
 def assert_native(outcome):
-    if left_to_spark := sorted(set(filter(SPARK_OPERATOR.fullmatch, outcome.nodes))):
+    if left_to_spark := outcome.spark_operators:
         raise AssertionError(f"Spark ran {', '.join(left_to_spark)}\n{outcome.plan}")
 
 

@@ -38,4 +38,4 @@ def test_tpcds_on_two_executors(tmp_path):
         text=True,
         timeout=900,
     )
-    assert finished.returncode == 0, finished.stdout[-8000:]
+    assert finished.returncode == 0, finished.stdout

@@ -29,8 +29,8 @@ def main() -> int:
         if not plain.error:
             answers.record(query, plain)
         problem = plain.message or answers.difference(query, native)
-        if not problem and not any(node.startswith("Sne") for node in native.nodes):
-            problem = "SNE did not run it"
+        if not problem and native.spark_operators:
+            problem = f"Spark ran {', '.join(native.spark_operators)}"
         if problem:
             failed = True
             print(f"{query.name:5} FAILED: {problem}")

@@ -5,6 +5,7 @@ time in Python. So a query runs as `collect` runs it but stops at Spark's intern
 are brought to Python afterwards, off the clock and without loss.
 """
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -19,6 +20,14 @@ from sne.session import ENGINE, configured
 
 Row = tuple[Any, ...]
 Runnable = str | Callable[[], DataFrame]
+
+# Spark's operators that do work on rows. Plan wrappers, conversions between rows and batches,
+# and sources that only the JVM can read are not fallback.
+SPARK_OPERATOR = re.compile(
+    r"(?!Sne)(Scan parquet\b.*|Filter|Project|Sort|Expand|Generate|CartesianProduct"
+    r"|TakeOrderedAndProject|Window(GroupLimit)?|(Broadcast)?Exchange|\w+Aggregate"
+    r"|\w+Join(\(skew=true\))?)"
+)
 
 
 @dataclass
@@ -37,6 +46,11 @@ class Outcome:
     plan: str = ""
     nodes: list[str] = field(default_factory=list)  # names in the final plan and its subqueries
     files_read: int = 0
+
+    @property
+    def spark_operators(self) -> list[str]:
+        """What Spark ran itself."""
+        return sorted(set(filter(SPARK_OPERATOR.fullmatch, self.nodes)))
 
 
 def execute(spark: SparkSession, query: Runnable) -> Outcome:

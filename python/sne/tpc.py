@@ -91,15 +91,18 @@ class Dataset:
             spark.read.parquet(str(folder)).createOrReplaceTempView(table)
         spark.conf.unset(threshold)
 
+    def partition_column(self, table: str) -> str | None:
+        return PARTITION_COLUMNS.get(table) if self.partitioned else None
+
     def _generate(self, table: str, folder: Path) -> None:
         print(f"Generating {self.name}/{table}", file=sys.stderr)
-        by_date = self.partitioned and table in PARTITION_COLUMNS
+        by_date = self.partition_column(table)
         output = folder.with_name("flat") if by_date else folder
         generator = Path(sys.executable).with_name("tpcgen-cli")
         options = [f"--scale-factor={self.scale:g}", f"--tables={table}", f"--output-dir={output}"]
         subprocess.run([str(generator), self.benchmark, "parquet", "--quiet", *options], check=True)
         if by_date:
-            _partition(output / f"{table}.parquet", PARTITION_COLUMNS[table], folder)
+            _partition(output / f"{table}.parquet", by_date, folder)
 
 
 def _partition(source: Path, column: str, folder: Path) -> None:
