@@ -1,0 +1,312 @@
+// Reads a task's Parquet splits: split by split, row group by row group, span by span. Statistics
+// drop what they can (scan_prune.h), filters narrow each span (scan_filter.h), and the other
+// columns are decoded a batch at a time for the rows that remain.
+//
+// When a split cannot be read exactly, whether it is damaged or merely unusual, the host reads it
+// instead, and the rows that were already dealt with are skipped. So every error that users see
+// about a file is Spark's own.
+#include "format/unsafe_row.h"
+#include "operator/scan_filter.h"
+#include "operator/scan_prune.h"
+
+// Spans of very wide rows are shortened to about this size.
+#define MAX_SPAN_SIZE (8 * SNE_MB)
+// What all columns together hold of a file that is not local, and the least for each.
+#define REMOTE_WINDOWS_SIZE (32 * SNE_MB)
+#define MIN_REMOTE_WINDOW (256 * SNE_KB)
+
+typedef enum split_reader { NO_SPLIT, READ_NATIVELY, READ_BY_HOST } split_reader;
+
+typedef struct scan {
+  sne_operator base;
+  const Sne__Plan__Scan *plan;
+  const sne_type *types;
+  sne_scan_column *columns;  // those of the file come first
+  uint32_t column_count;
+  uint32_t file_column_count;
+  sne_scan_filter filter;
+  sne_scan_pruner pruner;
+  sne_parquet_source source;
+
+  split_reader reader;
+  sne_arena split_memory;
+  sne_buffer encoded_split;
+  Sne__Plan__FileSplit *split;
+  const sne_parquet_footer *footer;
+  sne_shared *shared_footer;
+  uint64_t finished_rows;  // the split's first rows, which have all been handed on or dropped
+  sne_stream host_rows;
+
+  uint32_t next_row_group;
+  uint64_t group_start;  // in the split
+  uint64_t group_size;
+  uint64_t next_row;  // in the row group
+  uint32_t span_limit;
+  sne_scan_span span;
+  uint32_t span_offset;  // how many of its wanted rows have been handed on
+} scan;
+
+static sne_status open_scan(sne_operator *base) {
+  scan *self = (scan *)base;
+  const Sne__Plan__Scan *plan = self->plan = base->node->scan;
+  const sne_host *host = base->context->host;
+  sne_memory *memory = &base->memory;
+  sne_file *file = &self->source.file;
+  sne_file_init(file, host, plan->input, memory, &base->metrics[SNE_METRIC_IO_BYTES]);
+  self->column_count = (uint32_t)plan->n_columns;
+  self->file_column_count = (uint32_t)plan->n_file_column_names;
+  const size_t window = SNE_MAX(REMOTE_WINDOWS_SIZE / (plan->n_columns + 1), MIN_REMOTE_WINDOW);
+  file->remote_read_size = SNE_MIN(file->remote_read_size, window);
+  self->source.window.bytes.memory = memory;
+  self->split_memory.memory = memory;
+  self->encoded_split.memory = memory;
+  self->span.arena.memory = memory;
+  self->host_rows = (sne_stream){.host = host, .handle = SNE_NO_HANDLE, .buffer.memory = memory};
+
+  SNE_TRY(sne_plan_types(plan->columns, plan->n_columns, &base->lasting, &self->types));
+  SNE_SCRATCH_ZEROED(self->columns, &base->lasting, self->column_count);
+  for (uint32_t i = 0; i < self->column_count; i++) {
+    self->columns[i].type = &self->types[i];
+    sne_parquet_column_init(&self->columns[i].reader, &self->source, memory);
+  }
+  SNE_NEW(self->span.rows, memory, SNE_SCAN_SPAN_ROWS);
+  SNE_TRY(sne_scan_pruner_open(&self->pruner, plan, self->columns, &base->lasting));
+  return sne_scan_filter_open(&self->filter, base, self->columns, self->column_count);
+}
+
+static void end_split(scan *self) {
+  if (self->reader == READ_BY_HOST) {
+    self->host_rows.host->close(self->host_rows.host->self, self->host_rows.handle);
+  }
+  sne_file_close(&self->source.file);
+  sne_shared_release(self->shared_footer);
+  self->shared_footer = NULL;
+  self->footer = NULL;
+  self->reader = NO_SPLIT;
+}
+
+static sne_status next_split(scan *self) {
+  const sne_host *host = self->base.context->host;
+  sne_handle stream;
+  SNE_TRY(host->next_stream(host->self, self->plan->input, &stream));
+  if (stream == SNE_NO_HANDLE) return SNE_OK;
+  sne_buffer *encoded = &self->encoded_split;
+  encoded->size = 0;
+  SNE_TRY(sne_stream_read_all(host, stream, encoded));
+  sne_arena_reset(&self->split_memory);
+  SNE_TRY(sne_plan_unpack(&sne__plan__file_split__descriptor,
+                          (sne_bytes){encoded->data, encoded->size}, &self->split_memory,
+                          (void **)&self->split));
+  if (self->split->n_partition_values != self->column_count - self->file_column_count) {
+    return SNE_FAIL(SNE_ERROR_INTERNAL, "a split has the wrong number of partition values");
+  }
+  self->reader = READ_NATIVELY;
+  self->finished_rows = 0;
+  self->next_row_group = 0;
+  self->group_start = self->group_size = self->next_row = 0;
+  self->span.count = self->span_offset = 0;
+  return SNE_OK;
+}
+
+static bool doubts(sne_parquet_calendar calendar, bool doubts_unstated) {
+  return calendar == SNE_PARQUET_CALENDAR_UNSTATED ? doubts_unstated
+                                                   : calendar == SNE_PARQUET_CALENDAR_LEGACY;
+}
+
+static sne_status find_file_columns(scan *self) {
+  const Sne__Plan__Scan *plan = self->plan;
+  const sne_parquet_footer *footer = self->footer;
+  const sne_parquet_time_rules rules = {
+      plan->reads_int96, doubts(footer->datetime_calendar, plan->doubts_datetime_calendar),
+      doubts(footer->int96_calendar, plan->doubts_int96_calendar)};
+  for (uint32_t i = 0; i < self->file_column_count; i++) {
+    sne_scan_column *column = &self->columns[i];
+    const sne_parquet_field *field;
+    SNE_TRY(sne_parquet_schema_find(&footer->schema, plan->file_column_names[i],
+                                    plan->is_case_sensitive, &self->split_memory, &field));
+    column->is_constant = !field;
+    SNE_TRY(field ? sne_parquet_conversion_choose(field, column->type, rules,
+                                                  &column->reader.conversion)
+                  : sne_vector_constant(column->type, NULL, SNE_BATCH_ROWS, &self->split_memory,
+                                        &column->constant));
+  }
+  return SNE_OK;
+}
+
+// The file is not opened if its partition values fail the filters.
+static sne_status open_split(scan *self, bool *may_pass) {
+  const Sne__Plan__FileSplit *split = self->split;
+  for (uint32_t i = 0; i < self->column_count; i++) {
+    sne_scan_column *column = &self->columns[i];
+    column->is_constant = i >= self->file_column_count;
+    if (!column->is_constant) continue;
+    SNE_TRY(sne_plan_value(split->partition_values[i - self->file_column_count], column->type,
+                           SNE_BATCH_ROWS, &self->split_memory, &column->constant));
+  }
+  SNE_TRY(sne_scan_filter_test_constants(&self->filter, may_pass));
+  if (!*may_pass) return SNE_OK;
+  SNE_TRY(sne_file_open(&self->source.file, split->local_path, split->file_size));
+  self->source.window.bytes.size = 0;
+  SNE_TRY(sne_parquet_footer_read(&self->source.file, &self->source.window, &self->split_memory,
+                                  &self->shared_footer, &self->footer));
+  SNE_TRY(find_file_columns(self));
+  return sne_scan_filter_test_constants(&self->filter, may_pass);
+}
+
+static sne_status start_row_group(scan *self, const sne_parquet_row_group *group) {
+  self->group_start += self->group_size;
+  self->group_size = group->row_count;
+  self->next_row = 0;
+  uint64_t start = UINT64_MAX;
+  uint64_t end = 0;
+  double row_size = 1;
+  for (uint32_t i = 0; i < self->file_column_count; i++) {
+    if (self->columns[i].is_constant) continue;
+    sne_parquet_column *reader = &self->columns[i].reader;
+    const sne_parquet_chunk *chunk = &reader->chunk;
+    SNE_TRY(
+        sne_parquet_footer_chunk(self->footer, group, reader->conversion.field, &reader->chunk));
+    sne_parquet_column_start(reader);
+    start = SNE_MIN(start, chunk->pages.offset);
+    end = SNE_MAX(end, chunk->pages.offset + chunk->pages.size);
+    row_size += (double)chunk->uncompressed_size / (double)group->row_count;
+  }
+  self->span_limit = (uint32_t)SNE_MIN((double)MAX_SPAN_SIZE / row_size + 1, SNE_SCAN_SPAN_ROWS);
+  SNE_TRY(
+      sne_scan_pruner_start(&self->pruner, self->footer, group->row_count, &self->base.scratch));
+
+  uint64_t first_row = 0;
+  uint64_t end_row = group->row_count;
+  sne_scan_pruner_next_stretch(&self->pruner, &first_row, &end_row);
+  self->base.metrics[SNE_METRIC_PRUNED_ROWS] += (int64_t)first_row;
+  self->next_row = first_row;
+  if (first_row == end_row || start > end) return SNE_OK;
+  return sne_file_prefetch(&self->source.file, start, end - start);
+}
+
+static const sne_parquet_row_group *next_row_group(scan *self) {
+  while (self->next_row_group < self->footer->row_group_count) {
+    const sne_parquet_row_group *group = &self->footer->row_groups[self->next_row_group++];
+    if (group->row_count && group->midpoint - self->split->start < self->split->length)
+      return group;
+  }
+  return NULL;
+}
+
+static sne_status next_span(scan *self) {
+  int64_t *pruned_rows = &self->base.metrics[SNE_METRIC_PRUNED_ROWS];
+  sne_scan_span *span = &self->span;
+  uint64_t end = self->group_size;
+  span->start = self->next_row;
+  sne_scan_pruner_next_stretch(&self->pruner, &span->start, &end);
+  *pruned_rows += (int64_t)(span->start - self->next_row);
+  span->count = span->size = (uint32_t)SNE_MIN(end - span->start, self->span_limit);
+  self->span_offset = 0;
+  self->next_row = span->start + span->size;
+  if (!span->size) return SNE_OK;
+
+  sne_arena_reset(&span->arena);
+  for (uint32_t i = 0; i < self->file_column_count; i++) self->columns[i].is_loaded = false;
+  bool ends_row_group;
+  SNE_TRY(sne_scan_filter_apply(&self->filter, span, &ends_row_group));
+  if (ends_row_group) {
+    *pruned_rows += (int64_t)(self->group_size - span->start);
+    self->next_row = self->group_size;
+  }
+  return SNE_OK;
+}
+
+static sne_status hand_on(scan *self, sne_batch *batch) {
+  const sne_scan_span *span = &self->span;
+  const uint32_t count = SNE_MIN(span->count - self->span_offset, SNE_BATCH_ROWS);
+  sne_vector *vectors;
+  SNE_SCRATCH(vectors, &self->base.scratch, self->plan->n_output);
+  for (size_t i = 0; i < self->plan->n_output; i++) {
+    SNE_TRY(sne_scan_column_vector(&self->columns[self->plan->output[i]], span, self->span_offset,
+                                   count, &self->base.scratch, &vectors[i]));
+  }
+  self->span_offset += count;
+  const uint32_t last = self->span_offset - 1;
+  self->finished_rows =
+      self->group_start + span->start + (span->count < span->size ? span->rows[last] : last) + 1;
+  *batch = (sne_batch){vectors, (uint32_t)self->plan->n_output, count};
+  return SNE_OK;
+}
+
+// This and the next do one step of work, which may give no rows.
+static sne_status read_natively(scan *self, sne_batch *batch) {
+  if (!self->footer) {
+    bool may_pass;
+    SNE_TRY(open_split(self, &may_pass));
+    if (!may_pass) end_split(self);
+    return SNE_OK;
+  }
+  if (self->span_offset < self->span.count) return hand_on(self, batch);
+  if (self->next_row < self->group_size) return next_span(self);
+  const sne_parquet_row_group *group = next_row_group(self);
+  if (group) return start_row_group(self, group);
+  end_split(self);
+  return SNE_OK;
+}
+
+static sne_status read_by_host(scan *self, sne_batch *batch) {
+  sne_arena *scratch = &self->base.scratch;
+  sne_batch rows;
+  SNE_TRY(sne_unsafe_rows_next(&self->host_rows, self->types, self->column_count, scratch, &rows));
+  self->base.metrics[SNE_METRIC_HOST_ROWS] += rows.count;
+  if (!rows.count) end_split(self);
+  const uint32_t skipped = (uint32_t)SNE_MIN(self->finished_rows, rows.count);
+  self->finished_rows -= skipped;
+  if (skipped == rows.count) return SNE_OK;
+  SNE_TRY(sne_batch_slice(&rows, skipped, rows.count - skipped, scratch, &rows));
+  SNE_TRY(sne_scan_filter_batch(&self->filter, &rows));
+  return sne_batch_project(&rows, self->plan->output, (uint32_t)self->plan->n_output, scratch,
+                           batch);
+}
+
+static sne_status leave_to_host(scan *self) {
+  const sne_host *host = self->base.context->host;
+  end_split(self);
+  sne_handle stream;
+  SNE_TRY(host->open_split_rows(host->self, self->plan->input, &stream));
+  sne_stream_start(&self->host_rows, stream);
+  self->reader = READ_BY_HOST;
+  return SNE_OK;
+}
+
+static sne_status next_batch(sne_operator *base, sne_batch *batch) {
+  scan *self = (scan *)base;
+  while (!batch->count) {
+    sne_arena_reset(&base->scratch);
+    SNE_TRY(sne_operator_check_cancelled(base));
+    if (self->reader == NO_SPLIT) SNE_TRY(next_split(self));
+    if (self->reader == NO_SPLIT) break;
+    if (self->reader == READ_BY_HOST) {
+      SNE_TRY(read_by_host(self, batch));
+      continue;
+    }
+    const sne_status status = read_natively(self, batch);
+    const bool is_about_file =
+        status == SNE_ERROR_IO || status == SNE_ERROR_CORRUPT || status == SNE_ERROR_UNSUPPORTED;
+    SNE_TRY(is_about_file ? leave_to_host(self) : status);
+  }
+  return SNE_OK;
+}
+
+static sne_status take_filter(sne_operator *base, uint32_t column, const sne_key_filter *filter) {
+  scan *self = (scan *)base;
+  return sne_scan_filter_add_keys(&self->filter, self->plan->output[column], filter);
+}
+
+static void close_scan(sne_operator *base) {
+  scan *self = (scan *)base;
+  if (!self->plan) return;
+  end_split(self);
+  sne_decompressor_close(&self->source.decompressor);
+}
+
+const sne_operator_class sne_scan_class = {.size = sizeof(scan),
+                                           .open = open_scan,
+                                           .next = next_batch,
+                                           .take_filter = take_filter,
+                                           .close = close_scan};
