@@ -19,8 +19,7 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
-    <!-- The Scala plugin compiles the generated Java too, and the tests live outside this module. -->
-    <maven.main.skip>true</maven.main.skip>
+    <!-- The tests live outside this module. -->
     <maven.test.skip>true</maven.test.skip>
     <scala.version>2.13.17</scala.version>
     <spark.version>4.1.2</spark.version>
@@ -107,6 +106,10 @@
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <version>3.13.0</version>
+        <configuration>
+          <!-- The Scala plugin compiles the generated Java too. -->
+          <skipMain>true</skipMain>
+        </configuration>
       </plugin>
       <plugin>
         <artifactId>maven-resources-plugin</artifactId>
@@ -167,7 +170,7 @@
         <configuration>
           <scala>
             <scalafmt>
-              <version>3.8.3</version>
+              <version>3.8.1</version>
               <scalaMajorVersion>2.13</scalaMajorVersion>
               <file>${project.basedir}/../.scalafmt.conf</file>
             </scalafmt>

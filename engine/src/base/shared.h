@@ -18,4 +18,7 @@ const void *sne_shared_object(const sne_shared *shared);
 // Accepts NULL.
 void sne_shared_release(sne_shared *shared);
 
+// Frees the objects that have had no user for that long, and says whether none is left.
+bool sne_shared_free_idle(uint64_t idle_nanoseconds);
+
 #endif
