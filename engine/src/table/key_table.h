@@ -19,6 +19,9 @@ SNE_STATUS sne_key_table_new(sne_memory *memory, const sne_type *types, uint32_t
                              sne_key_table **table);
 void sne_key_table_free(sne_key_table *table);
 
+// Optional: shows an empty table all the keys to come, flat and any number of them, so that it
+// settles its layout once.
+SNE_STATUS sne_key_table_expect(sne_key_table *table, const sne_batch *keys);
 // Gives each row of a batch of keys its number, adding the keys that are new.
 SNE_STATUS sne_key_table_insert(sne_key_table *table, const sne_batch *keys, sne_arena *scratch,
                                 uint32_t *numbers);

@@ -1,0 +1,147 @@
+// Aggregate: groups its input in memory, and decides what to do when that does not pay or fit.
+//
+// A partial aggregate hands on its groups when memory is short, and stops grouping when nearly
+// every row is a group of its own. Any other spills its groups by partition, and then merges one
+// partition at a time in the same way.
+#include "operator/groups.h"
+#include "operator/partitions.h"
+
+// Random keys are this distinct after this many rows only if there are over a million of them.
+#define ROWS_TO_JUDGE 131072
+#define MAX_GROUPS_PER_ROW 0.95
+
+typedef struct pending_file {
+  sne_spill *file;
+  uint32_t depth;
+  struct pending_file *next;
+} pending_file;
+
+typedef struct aggregate {
+  sne_operator base;
+  sne_groups groups;
+  uint32_t handed_on;  // of the groups
+  bool has_input_ended;
+  bool bypasses;
+  pending_file *pending;
+} aggregate;
+
+static sne_status open_aggregate(sne_operator *base) {
+  aggregate *self = (aggregate *)base;
+  SNE_TRY(sne_groups_init(&self->groups, base));
+  self->handed_on = self->groups.count;
+  return SNE_OK;
+}
+
+// Whether the groups have to leave memory. Growing, their arrays double.
+static SNE_STATUS is_full(aggregate *self, bool *full) {
+  bool may_grow = true;
+  if (self->groups.count > SNE_BATCH_ROWS) {
+    SNE_TRY(sne_memory_may_grow(&self->base.memory, self->base.memory.used, &may_grow));
+  }
+  *full = !may_grow;
+  return SNE_OK;
+}
+
+static SNE_STATUS spill_groups(aggregate *self, sne_partitions *partitions, uint32_t depth) {
+  sne_operator *base = &self->base;
+  if (!partitions->files[0]) {
+    SNE_TRY(sne_partitions_init(partitions, base, base->types, base->column_count, depth));
+  }
+  for (uint32_t first = 0; first < self->groups.count; first += SNE_BATCH_ROWS) {
+    sne_arena_reset(&base->scratch);
+    SNE_TRY(sne_operator_check_cancelled(base));
+    sne_batch rows;
+    SNE_TRY(sne_groups_read(&self->groups, first, &base->scratch, &rows));
+    const sne_batch keys = {rows.columns, self->groups.key_count, rows.count};
+    SNE_TRY(sne_partitions_write(partitions, &rows, &keys, &base->scratch));
+  }
+  sne_groups_clear(&self->groups);
+  return SNE_OK;
+}
+
+static SNE_STATUS postpone(aggregate *self, sne_partitions *partitions) {
+  SNE_TRY(spill_groups(self, partitions, partitions->depth));
+  SNE_TRY(sne_partitions_rewind(partitions));
+  for (uint32_t i = 0; i < SNE_PARTITION_COUNT; i++) {
+    pending_file *pending;
+    SNE_SCRATCH(pending, &self->base.lasting, 1);
+    *pending = (pending_file){partitions->files[i], partitions->depth + 1, self->pending};
+    self->pending = pending;
+  }
+  return SNE_OK;
+}
+
+// Groups the rest of the input or, if it is given, of a spill file. Leaves the groups in memory, or
+// all of them in pending files.
+static SNE_STATUS group_all(aggregate *self, sne_spill *file, uint32_t depth) {
+  sne_operator *base = &self->base;
+  sne_partitions partitions = {0};
+  for (;;) {
+    sne_arena_reset(&base->scratch);
+    sne_batch rows;
+    if (file) SNE_TRY(sne_operator_check_cancelled(base));
+    SNE_TRY(file ? sne_spill_read(file, &rows) : sne_operator_next(base->children[0], &rows));
+    if (!rows.count) break;
+    bool full;
+    SNE_TRY(is_full(self, &full));
+    if (full) SNE_TRY(spill_groups(self, &partitions, depth));
+    SNE_TRY(file ? sne_groups_merge(&self->groups, &rows, &base->scratch)
+                 : sne_groups_add(&self->groups, &rows, &base->scratch));
+  }
+  sne_spill_free(file);
+  self->has_input_ended = true;
+  return partitions.files[0] ? postpone(self, &partitions) : SNE_OK;
+}
+
+// Groups input until it ends, memory is short or grouping proves useless.
+static SNE_STATUS group_some(aggregate *self) {
+  sne_operator *base = &self->base;
+  uint64_t row_count = 0;
+  for (bool full = false; !full && !self->bypasses;) {
+    sne_arena_reset(&base->scratch);
+    sne_batch rows;
+    SNE_TRY(sne_operator_next(base->children[0], &rows));
+    self->has_input_ended = !rows.count;
+    if (!rows.count) break;
+    SNE_TRY(sne_groups_add(&self->groups, &rows, &base->scratch));
+    row_count += rows.count;
+    SNE_TRY(is_full(self, &full));
+    self->bypasses = (full || row_count >= ROWS_TO_JUDGE) &&
+                     self->groups.count > MAX_GROUPS_PER_ROW * (double)row_count;
+  }
+  return SNE_OK;
+}
+
+static sne_status next(sne_operator *base, sne_batch *batch) {
+  aggregate *self = (aggregate *)base;
+  while (self->handed_on == self->groups.count) {
+    if (self->has_input_ended && !self->pending) return SNE_OK;
+    if (self->groups.keys) sne_groups_clear(&self->groups);
+    self->handed_on = 0;
+    if (self->bypasses) {
+      sne_batch rows;
+      SNE_TRY(sne_operator_next(base->children[0], &rows));
+      return rows.count ? sne_groups_bypass(&self->groups, &rows, &base->scratch, batch) : SNE_OK;
+    }
+    const pending_file *pending = self->pending;
+    if (pending) {
+      self->pending = pending->next;
+      SNE_TRY(group_all(self, pending->file, pending->depth));
+    } else {
+      SNE_TRY(base->node->aggregate->is_partial ? group_some(self) : group_all(self, NULL, 0));
+    }
+  }
+  SNE_TRY(sne_groups_read(&self->groups, self->handed_on, &base->scratch, batch));
+  self->handed_on += batch->count;
+  return SNE_OK;
+}
+
+// Dropping a key's rows drops its group and changes no other.
+static sne_status take_filter(sne_operator *base, uint32_t column, const sne_key_filter *filter) {
+  const Sne__Plan__Aggregate *plan = base->node->aggregate;
+  if (column >= plan->n_keys) return SNE_OK;
+  return sne_operator_offer_filter(base->children[0], plan->keys[column], filter);
+}
+
+const sne_operator_class sne_aggregate_class = {
+    .size = sizeof(aggregate), .open = open_aggregate, .next = next, .take_filter = take_filter};
