@@ -46,6 +46,7 @@ class Outcome:
     plan: str = ""
     nodes: list[str] = field(default_factory=list)  # names in the final plan and its subqueries
     files_read: int = 0
+    host_rows: int = 0  # rows that native operators handed to Spark
 
     @property
     def spark_operators(self) -> list[str]:
@@ -72,7 +73,8 @@ def execute(spark: SparkSession, query: Runnable) -> Outcome:
         seconds=seconds,
         plan=execution.executedPlan().toString(),
         nodes=[name for name, _ in nodes],
-        files_read=_files_read(nodes),
+        files_read=_total(nodes, "Scan", "numFiles"),
+        host_rows=_total(nodes, "Sne", "hostRows"),
     )
 
 
@@ -135,8 +137,8 @@ def _walk(node: JavaObject) -> Iterator[tuple[str, JavaObject]]:
         yield from _walk(child)
 
 
-def _files_read(nodes: list[tuple[str, JavaObject]]) -> int:
-    found = [node.metrics().get("numFiles") for name, node in nodes if "Scan" in name]
+def _total(nodes: list[tuple[str, JavaObject]], name_part: str, key: str) -> int:
+    found = [node.metrics().get(key) for name, node in nodes if name_part in name]
     metrics = [option.get() for option in found if option.isDefined()]
     return sum({metric.id(): metric.value() for metric in metrics}.values())
 

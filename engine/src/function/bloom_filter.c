@@ -110,20 +110,6 @@ sne_status sne_bloom_filter_bind_probe(sne_binding *binding) {
   return SNE_OK;
 }
 
-sne_status sne_bloom_filter_result(sne_call *call) {
-  const sne_string *filters = call->arguments[0].values;
-  memcpy(call->values, filters, call->count * sizeof *filters);
-  uint8_t *nulls;
-  SNE_TRY(sne_call_nulls(call, &nulls));
-  for (uint32_t i = 0; i < call->count; i++) {
-    const uint8_t *bytes = sne_string_data(&filters[i]);
-    size_t at = HEADER_SIZE;
-    while (at < filters[i].length && !bytes[at]) at++;
-    nulls[i] |= at >= filters[i].length;
-  }
-  return SNE_OK;
-}
-
 // The aggregate. Its state points to a serialised filter, once it has seen a row.
 
 static filter_shape shape_of(const sne_aggregate *aggregate) {

@@ -10,7 +10,5 @@ extern const sne_aggregate_function sne_bloom_filter_aggregate;
 
 // might_contain(literal filter, long)
 SNE_STATUS sne_bloom_filter_bind_probe(sne_binding *binding);
-// bloom_filter_result(filter): the filter, or null if nothing was put in it.
-SNE_STATUS sne_bloom_filter_result(sne_call *call);
 
 #endif

@@ -24,6 +24,5 @@ const sne_function sne_hash_functions[] = {
     {"hash", murmur3, .handles_nulls = true},
     {"xxhash64", xxhash64, .handles_nulls = true},
     {"might_contain", .bind = sne_bloom_filter_bind_probe},
-    {"bloom_filter_result", sne_bloom_filter_result},
     {NULL},
 };
