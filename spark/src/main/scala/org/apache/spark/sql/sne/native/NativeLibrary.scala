@@ -27,8 +27,7 @@ object NativeLibrary {
         .scheduleWithFixedDelay(() => releaseIdle(), 1, 1, TimeUnit.SECONDS)
       None
     } catch {
-      case error @ (NonFatal(_) | _: LinkageError) =>
-        Some(s"the native library cannot be loaded: $error")
+      case error @ (NonFatal(_) | _: LinkageError) => Some(error.toString)
     }
 
   /** Bytes that the engine holds in this process. */
@@ -44,7 +43,7 @@ object NativeLibrary {
   }
 
   private[native] def require(): Unit =
-    failure.foreach(cause => throw new SparkException(s"SNE cannot run here: $cause"))
+    failure.foreach(cause => throw new SparkException(s"SNE cannot load its native library: $cause"))
 
   private def load(): Unit = {
     val packed = Option(getClass.getResourceAsStream(s"$Platform/$FileName"))
