@@ -99,18 +99,29 @@ sne_status sne_parse_decimals(sne_call *call) { return sne_call_each_row(call, d
 static double convert_slowly(number read, bool is_double) {
   const uint64_t split = (uint64_t)sne_powers_of_ten[19];
   uint8_t text[SNE_PRINTED_SIZE];
-  uint8_t *out = sne_text_write_number(text, (uint64_t)(read.digits / split), 1);
+  uint8_t *out = sne_text_write_digits(text, (uint64_t)(read.digits / split), 19);
   out = sne_text_write_digits(out, (uint64_t)(read.digits % split), 19);
   out = sne_text_write_word(out, read.exponent < 0 ? "e-" : "e");
-  *sne_text_write_number(out, (uint64_t)abs(read.exponent), 1) = 0;
+  *sne_text_write_digits(out, (uint64_t)abs(read.exponent), 4) = 0;
   return is_double ? strtod((const char *)text, NULL) : strtof((const char *)text, NULL);
+}
+
+// A quotient of at least 63 bits, the last of which shows any remainder, rounds correctly.
+static double divide_exactly(uint64_t digits, uint64_t power, bool is_double) {
+  const int shift = 127 - (int)sne_bit_width(digits);
+  const sne_uint128 dividend = (sne_uint128)digits << shift;
+  const sne_uint128 quotient = dividend / power;
+  const sne_uint128 marked = quotient | (quotient * power != dividend);
+  return ldexp(is_double ? (double)marked : (float)marked, -shift);
 }
 
 // When the digits and the power of ten are both exact, one operation rounds correctly.
 SNE_INLINE double convert(number read, bool is_double) {
   const int32_t places = abs(read.exponent);
   if (read.digits >> (is_double ? 53 : 24) || places > (is_double ? 18 : 10)) {
-    return convert_slowly(read, is_double);
+    if (read.digits >> 64 || read.exponent > 0 || places > 19)
+      return convert_slowly(read, is_double);
+    return divide_exactly((uint64_t)read.digits, (uint64_t)sne_powers_of_ten[places], is_double);
   }
   const double digits = (double)(int64_t)read.digits;
   const double power = (double)(int64_t)sne_powers_of_ten[places];
