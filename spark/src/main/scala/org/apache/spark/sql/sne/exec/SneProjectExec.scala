@@ -1,0 +1,36 @@
+package org.apache.spark.sql.sne.exec
+
+import org.apache.spark.sql.catalyst.expressions.{Attribute, NamedExpression}
+import org.apache.spark.sql.execution.{ProjectExec, SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.sne.scan.SneScanExec
+import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
+
+case class SneProjectExec(projectList: Seq[NamedExpression], child: SparkPlan)
+    extends UnaryExecNode
+    with MirrorsSpark {
+
+  override protected def asSpark: SparkPlan = ProjectExec(projectList, child)
+
+  override def addTo(stage: StageBuilder): Fragment =
+    stage.project(this, stage.child(child), projectList, output)
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
+    copy(child = newChild)
+}
+
+object SneProjectExec {
+
+  /** A join or scan below gives only the columns read here; often that is all there is to do. */
+  def from(project: ProjectExec): SparkPlan = project.child match {
+    case join: SneJoinExec if project.projectList.forall(_.isInstanceOf[Attribute]) =>
+      join.withColumns(project.output)
+    case join: SneJoinExec =>
+      val narrowed = join.withColumns(join.output.filter(project.references.contains))
+      SneProjectExec(project.projectList, narrowed)
+    case scan: SneScanExec =>
+      val narrowed = scan.keeping(project.references)
+      if (narrowed.output == project.projectList) narrowed
+      else SneProjectExec(project.projectList, narrowed)
+    case child => SneProjectExec(project.projectList, child)
+  }
+}

@@ -1,0 +1,82 @@
+package org.apache.spark.sql.sne.rules
+
+import org.apache.spark.sql.catalyst.expressions.{Expression, InputFileBlockLength, InputFileBlockStart, InputFileName}
+import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
+import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.exchange.Exchange
+import org.apache.spark.sql.sne.exec.FallbackExec
+
+/** Replaces each node that the engine can run by its native form, and notes why others stay. */
+private[rules] final class Converter(policy: Policy) {
+
+  def apply(plan: SparkPlan): SparkPlan = convert(plan, orderMatters = true)
+
+  private def convert(plan: SparkPlan, orderMatters: Boolean): SparkPlan = {
+    def withInputs(inputs: Seq[SparkPlan], isNative: Boolean): SparkPlan = {
+      val inputOrderMatters = RowOrder.mattersBelow(plan, isNative, orderMatters)
+      convertPruning(plan).withNewChildren(inputs.map(convert(_, inputOrderMatters)))
+    }
+    if (plan.expressions.exists(asksForInputFile)) {
+      fallBack(plan, "input_file_name and its kin need Spark to read the rows, one at a time")
+    } else if (Operators.isExempt(plan)) {
+      withInputs(plan.children, isNative = false)
+    } else {
+      refusal(plan) match {
+        case Some(reason) => fallBack(withInputs(plan.children, isNative = false), reason)
+        case None =>
+          val native = toNative(withInputs(RowOrder.nativeInputs(plan), isNative = true))
+          val lostOrder = if (orderMatters) RowOrder.lostBy(plan) else Nil
+          if (lostOrder.isEmpty) native else convertNode(SortExec(lostOrder, false, native))
+      }
+    }
+  }
+
+  private def asksForInputFile(expression: Expression): Boolean = expression.exists {
+    case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true
+    case _ => false
+  }
+
+  private def refusal(plan: SparkPlan): Option[String] =
+    policy.refusal(plan).orElse(Operators.refusal(plan))
+
+  /** Converts one node, whose children are ready. */
+  private def convertNode(plan: SparkPlan): SparkPlan =
+    refusal(plan).fold(toNative(plan))(fallBack(plan, _))
+
+  private def toNative(plan: SparkPlan): SparkPlan = {
+    val native = Operators.native(plan)
+    native.copyTagsFrom(plan)
+    native
+  }
+
+  private def fallBack(plan: SparkPlan, reason: String): SparkPlan = {
+    val note = s"${Operators.nameOf(plan)}: $reason"
+    if (!Operators.runsUserCode(plan)) policy.requireFallback(s"SNE cannot run $note")
+    plan match {
+      // Whatever reads these must find them directly.
+      case _: Exchange => plan.mapChildren(FallbackExec(note, _))
+      case _: BaseSubqueryExec => plan
+      case _ => FallbackExec(note, plan)
+    }
+  }
+
+  /**
+   * Other subqueries are converted as queries of their own, but Spark puts these nodes on top of
+   * one afterwards. An exchange left as it is would not match the join's, and be built twice.
+   */
+  private def convertPruning(plan: SparkPlan): SparkPlan =
+    plan.transformExpressionsWithPruning(_.containsPattern(IN_SUBQUERY_EXEC)) {
+      case in: InSubqueryExec => in.withNewPlan(convertPruningKeys(in.plan))
+    }
+
+  private def convertPruningKeys(subquery: BaseSubqueryExec): BaseSubqueryExec = subquery match {
+    case ReusedSubqueryExec(shared) => ReusedSubqueryExec(convertPruningKeys(shared))
+    case keys: SubqueryBroadcastExec =>
+      val overNative = keys.mapChildren {
+        case exchange: Exchange => convertNode(exchange)
+        case adaptive => adaptive
+      }
+      convertNode(overNative).asInstanceOf[BaseSubqueryExec]
+    case _ => subquery
+  }
+}

@@ -1,0 +1,36 @@
+package org.apache.spark.sql.sne.scan
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.sne.proto
+import org.apache.spark.sql.sne.translate.ExpressionBuilder
+
+/** Puts a scan's conditions in the form that lets the engine test each column once. */
+private[scan] object ScanConditions extends PredicateHelper {
+
+  /** The conditions' subqueries must have finished. */
+  def addTo(
+      scan: proto.Scan.Builder,
+      conditions: Seq[Expression],
+      columns: Seq[Attribute],
+      expressions: ExpressionBuilder): Unit = {
+    val input = AttributeSeq(columns)
+    def positions(condition: Expression): Seq[Int] =
+      condition.references.toSeq.map(column => input.indexOf(column.exprId)).sorted
+
+    val conjuncts = conditions.flatMap(splitConjunctivePredicates)
+    val (notNull, others) = conjuncts.partitionMap {
+      case IsNotNull(column: Attribute) => Left(input.indexOf(column.exprId))
+      case other => Right(other)
+    }
+    notNull.distinct.foreach(scan.addNotNull)
+    val byColumns = others.groupBy(positions)
+    for (read <- others.map(positions).distinct) {
+      scan.addConditions(expressions.add(byColumns(read).reduce(And), columns))
+    }
+    for {
+      conjunct <- conjuncts
+      position <- positions(conjunct)
+      restriction <- new Restrictions(columns(position)).impliedBy(conjunct)
+    } scan.addRestrictions(restriction.setColumn(position))
+  }
+}
