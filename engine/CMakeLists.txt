@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(sne C)
 
 option(SNE_SANITIZE "Build the tests under ASan and UBSan, without the JNI library" OFF)
+option(SNE_FUZZ "With SNE_SANITIZE and clang, also build the fuzzers" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
@@ -14,6 +15,9 @@ add_compile_options(-ffp-contract=off -fwrapv -fno-math-errno -fno-strict-aliasi
 if(SNE_SANITIZE)
   add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
+endif()
+if(SNE_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 # Libraries are linked statically, so that the jar needs nothing installed.
@@ -68,4 +72,10 @@ else()
   target_include_directories(sne_jni SYSTEM PRIVATE ${jdk}/include ${jdk}/include/linux)
   target_link_libraries(sne_jni PRIVATE sne)
   target_link_options(sne_jni PRIVATE -Wl,--exclude-libs,ALL -Wl,--no-undefined)
+endif()
+
+if(SNE_FUZZ)
+  add_executable(parquet_fuzz fuzz/parquet_fuzz.c)
+  target_link_libraries(parquet_fuzz sne)
+  target_link_options(parquet_fuzz PRIVATE -fsanitize=fuzzer)
 endif()

@@ -1,6 +1,6 @@
 // Reads every column of a Parquet file, whole and sparsely, under libFuzzer:
 //
-//   CC=clang cmake -S engine -B build/engine-fuzz -G Ninja -DSNE_SANITIZE=ON -DSNE_FUZZ=ON
+//   CC=clang-14 cmake -S engine -B build/engine-fuzz -G Ninja -DSNE_SANITIZE=ON -DSNE_FUZZ=ON
 //   ninja -C build/engine-fuzz parquet_fuzz
 //   build/engine-fuzz/parquet_fuzz NEW_CORPUS_DIR DIR_OF_SMALL_PARQUET_FILES
 #include <stdlib.h>

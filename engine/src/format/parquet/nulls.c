@@ -25,29 +25,50 @@ SNE_INLINE void append(bit_writer *writer, uint64_t bits, uint64_t count) {
   writer->position += count;
 }
 
+// Scattered nulls are written as a few packed groups, then a run without nulls, over and over.
+// This takes such pairs for as long as they last, and says where they end.
+SNE_INLINE const uint8_t *append_pairs(bit_writer *writer, const uint8_t *at, const uint8_t *end,
+                                       uint64_t row_count) {
+  enum { MAX_PAIR_SIZE = 1 + MAX_APPEND / 8 + 3 };
+  while (end - at >= MAX_PAIR_SIZE) {
+    const uint64_t packed_header = *at;
+    if ((packed_header & ~(uint64_t)14) != 1) break;
+    const uint64_t groups = packed_header >> 1;
+    const uint32_t run = sne_load32(at + 1 + groups);
+    // The run's header has one byte or two.
+    const uint32_t is_long = run >> 7 & 1;
+    const uint32_t rest = run >> 8 * is_long;
+    const uint64_t length = (run & 127) >> 1 | ((rest & 127) << 6 & -is_long);
+    const uint64_t count = 8 * groups + length;
+    if (((rest & 0xFF80) | (run & 1)) != 0x100 || writer->position + count > row_count) break;
+    append(writer, ~sne_load64(at + 1) & (((uint64_t)1 << 8 * groups) - 1), count);
+    at += 3 + groups + is_long;
+  }
+  return at;
+}
+
+SNE_INLINE void append_run(bit_writer *writer, const sne_rle *levels, uint64_t count) {
+  if (!levels->stride && *levels->run & 1) {
+    append(writer, 0, count);
+    return;
+  }
+  for (uint64_t done = 0; done < count; done += MAX_APPEND) {
+    const uint64_t size = SNE_MIN(count - done, MAX_APPEND);
+    const uint64_t is_present = levels->stride ? sne_load64(levels->run + done / 8) : 0;
+    append(writer, ~is_present & (((uint64_t)1 << size) - 1), size);
+  }
+}
+
 SNE_VECTORISED static bool decode_bits(sne_rle levels, uint64_t row_count, uint64_t *bits) {
   bit_writer writer = {0};
   writer.bytes = (uint8_t *)bits;
-  levels.width = 1;  // lets the compiler fold it
-  while (writer.position < row_count) {
-    if (SNE_UNLIKELY(!sne_rle_next_run(&levels))) return false;
-    const uint64_t if_packed = -(uint64_t)levels.stride;
-    const uint8_t *run = levels.run;
-    uint64_t count = SNE_MIN(levels.run_end, row_count) - writer.position;
-    for (;;) {
-      const uint64_t word = sne_load64(run);
-      const uint64_t is_null = ~((word & if_packed) | (-(word & 1) & ~if_packed));
-      // A long run without nulls needs one append; other long runs need several.
-      if (SNE_LIKELY((count & (if_packed | -(is_null & 1))) == 0) | (count <= MAX_APPEND)) {
-        append(&writer, is_null & (((uint64_t)1 << count % 64) - 1), count);
-        break;
-      }
-      append(&writer, is_null & (((uint64_t)1 << MAX_APPEND) - 1), MAX_APPEND);
-      run += MAX_APPEND / 8 & if_packed;
-      count -= MAX_APPEND;
-    }
+  for (;;) {
+    levels.next = append_pairs(&writer, levels.next, levels.end, row_count);
+    if (writer.position == row_count) return true;
+    if (!sne_rle_next_run(&levels)) return false;
+    append_run(&writer, &levels,
+               SNE_MIN(levels.run_end - levels.run_start, row_count - writer.position));
   }
-  return true;
 }
 
 SNE_VECTORISED static uint32_t count_before(const uint64_t *bits, size_t word_count,
