@@ -45,13 +45,8 @@ case class SneScanExec(
   override def outputOrdering: Seq[SortOrder] = listing.scan.outputOrdering
 
   /** The same scan, handing on only these columns. */
-  def keeping(columns: AttributeSet): SneScanExec = {
-    val narrowed = copy(unused = files.output.indices.filterNot { i =>
-      columns.contains(files.output(i))
-    }.toSet)
-    narrowed.copyTagsFrom(this)
-    narrowed
-  }
+  def keeping(columns: AttributeSet): SneScanExec =
+    copy(unused = files.output.indices.filterNot(i => columns.contains(files.output(i))).toSet)
 
   override protected def extraCounters: Seq[Counter] =
     List(Counter.IoBytes, Counter.PrunedRows, Counter.KeyFilteredRows, Counter.HostRows)
