@@ -2,7 +2,7 @@
 
 #include "vector/selection.h"
 
-extern const sne_aggregate_function sne_count_aggregate, sne_sum_aggregate,
+extern const sne_aggregate_function sne_count_aggregate, sne_sum_aggregate, sne_try_sum_aggregate,
     sne_decimal_sum_aggregate, sne_moments_aggregate, sne_min_aggregate, sne_max_aggregate,
     sne_first_aggregate, sne_last_aggregate, sne_bloom_filter_aggregate;
 
@@ -10,6 +10,7 @@ static const sne_aggregate_function *const functions[] = {
     &sne_count_aggregate,   &sne_sum_aggregate,  &sne_decimal_sum_aggregate,
     &sne_moments_aggregate, &sne_min_aggregate,  &sne_max_aggregate,
     &sne_first_aggregate,   &sne_last_aggregate, &sne_bloom_filter_aggregate,
+    &sne_try_sum_aggregate,
 };
 
 sne_status sne_aggregate_bind(sne_aggregate *aggregate, const Sne__Plan__AggregateCall *plan,

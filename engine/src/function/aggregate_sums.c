@@ -1,5 +1,5 @@
-// The aggregates that add: count, sum, decimal_sum and moments. Floats are added in row order,
-// with Spark's formulas, so that the bits agree.
+// The aggregates that add: count, sum, try_sum, decimal_sum and moments. Floats are added in row
+// order, with Spark's formulas, so that the bits agree.
 #include "function/aggregate_loops.h"
 
 // count
@@ -114,6 +114,50 @@ static sne_status sum_finish(const sne_aggregate *aggregate, sne_states states, 
 
 const sne_aggregate_function sne_sum_aggregate = {"sum", sum_size, sum_update, sum_update,
                                                   sum_finish};
+
+// try_sum: a sum of integers and whether it is empty. One that has overflowed stays null.
+
+typedef struct try_state {
+  int64_t sum;
+  uint8_t has_value;
+  uint8_t has_overflowed;
+} try_state;
+
+static uint32_t try_size(SNE_UNUSED const sne_aggregate *aggregate) { return sizeof(try_state); }
+
+static sne_status try_add(const sne_aggregate *aggregate, const sne_vector *arguments,
+                          uint32_t count, sne_states states) {
+  const uint8_t *nulls = sne_flags_or_none(arguments->nulls);
+  const uint8_t *is_empty = aggregate->plan->merges ? arguments[1].values : nulls;
+  const uint32_t width = arguments->type->width;
+  SNE_FOR_EACH_STATE(try_state, states, count, {
+    if (is_empty[row]) continue;
+    const int64_t term = sne_integer_at(arguments->values, row, width);
+    state->has_overflowed |= nulls[row] | __builtin_add_overflow(state->sum, term, &state->sum);
+    state->has_value = 1;
+  });
+  return SNE_OK;
+}
+
+static sne_status try_finish(const sne_aggregate *aggregate, sne_states states, uint32_t count,
+                             sne_arena *scratch, sne_vector *outputs) {
+  SNE_TRY(sne_states_column(states, 0, count, aggregate->outputs, scratch, outputs));
+  uint8_t *nulls;
+  uint8_t *is_empty;
+  SNE_SCRATCH(nulls, scratch, count);
+  SNE_SCRATCH(is_empty, scratch, count);
+  for (size_t row = 0; row < count; row++) {
+    const try_state *state = (const try_state *)(states.base + row * states.stride);
+    nulls[row] = state->has_overflowed;
+    is_empty[row] = !state->has_value;
+  }
+  outputs[0].nulls = nulls;
+  outputs[1] = (sne_vector){&aggregate->outputs[1], is_empty};
+  return SNE_OK;
+}
+
+const sne_aggregate_function sne_try_sum_aggregate = {"try_sum", try_size, try_add, try_add,
+                                                      try_finish};
 
 // decimal_sum
 
