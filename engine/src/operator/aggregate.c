@@ -136,10 +136,11 @@ static sne_status next(sne_operator *base, sne_batch *batch) {
   return SNE_OK;
 }
 
-// Dropping a key's rows drops its group and changes no other.
+// A filter may drop only some of a key's rows. That is harmless in a partial group, but a final
+// one would have wrong values, on which an expression above could fail.
 static sne_status take_filter(sne_operator *base, uint32_t column, const sne_key_filter *filter) {
   const Sne__Plan__Aggregate *plan = base->node->aggregate;
-  if (column >= plan->n_keys) return SNE_OK;
+  if (!plan->is_partial || column >= plan->n_keys) return SNE_OK;
   return sne_operator_offer_filter(base->children[0], plan->keys[column], filter);
 }
 

@@ -375,9 +375,8 @@ sne_status sne_join_probe_pass_filter(const sne_join_probe *probe, uint32_t colu
   if (open_sides >> side & 1)
     SNE_TRY(sne_operator_offer_filter(children[side], own_column, filter));
 
-  // A filter on a key holds for the other side's key too. That side's rows then go missing only
-  // for keys that fail the filter, and whose results are of no use either way.
-  if (!(open_sides >> !side & 1) || !sne_join_probe_drops_unmatched(probe, !side)) return SNE_OK;
+  // Where only matches count, a filter on a key holds for the other side's key too.
+  if (!(open_sides >> !side & 1) || !sne_join_probe_drops_unmatched(probe, side)) return SNE_OK;
   for (uint32_t key = 0; key < probe->key_count; key++) {
     if (probe->sides[side].keys[key] != own_column) continue;
     SNE_TRY(sne_operator_offer_filter(children[!side], probe->sides[!side].keys[key], filter));
