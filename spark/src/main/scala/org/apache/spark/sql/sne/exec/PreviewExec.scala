@@ -1,0 +1,54 @@
+package org.apache.spark.sql.sne.exec
+
+import java.util.ArrayList
+
+import org.apache.spark.sql.execution.SparkPlan
+
+/**
+ * The root of an adaptive plan that has not started. It prints `converted`, the native form of its
+ * child, in the child's place, and vanishes as soon as the child changes.
+ */
+final class PreviewExec(val child: SparkPlan, @transient private val converted: SparkPlan)
+    extends PassThroughExec {
+
+  override def generateTreeString(
+      depth: Int,
+      lastChildren: ArrayList[Boolean],
+      append: String => Unit,
+      verbose: Boolean,
+      prefix: String,
+      addSuffix: Boolean,
+      maxFields: Int,
+      printNodeId: Boolean,
+      printOutputColumns: Boolean,
+      indent: Int): Unit =
+    converted.generateTreeString(
+      depth,
+      lastChildren,
+      append,
+      verbose,
+      prefix,
+      addSuffix,
+      maxFields,
+      printNodeId,
+      printOutputColumns,
+      indent)
+
+  /** EXPLAIN FORMATTED numbers and describes the nodes that this visits. */
+  override def foreachUp(visit: SparkPlan => Unit): Unit = converted.foreachUp(visit)
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = newChild
+
+  // Not a case class, since Spark would take `converted` for a part of the plan.
+  override def productArity: Int = 1
+  override def productElement(index: Int): Any = child
+  override def canEqual(other: Any): Boolean = other.isInstanceOf[PreviewExec]
+  override protected def otherCopyArgs: Seq[AnyRef] = Seq(converted)
+}
+
+object PreviewExec {
+  def remove(plan: SparkPlan): SparkPlan = plan match {
+    case preview: PreviewExec => preview.child
+    case _ => plan.mapChildren(remove)
+  }
+}

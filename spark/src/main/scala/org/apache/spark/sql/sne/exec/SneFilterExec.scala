@@ -1,0 +1,42 @@
+package org.apache.spark.sql.sne.exec
+
+import org.apache.spark.sql.catalyst.expressions.{And, Expression, PredicateHelper}
+import org.apache.spark.sql.execution.{FilterExec, SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.sne.proto
+import org.apache.spark.sql.sne.scan.SneScanExec
+import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
+import org.apache.spark.sql.sne.translate.ExpressionSupport
+
+case class SneFilterExec(condition: Expression, child: SparkPlan)
+    extends UnaryExecNode
+    with MirrorsSpark {
+
+  override protected def asSpark: SparkPlan = FilterExec(condition, child)
+
+  override def addTo(stage: StageBuilder): Fragment = {
+    val input = stage.child(child)
+    val filter =
+      proto.Filter.newBuilder().setCondition(stage.expressions.add(condition, input.output))
+    stage.unary(this, input, output)(_.setFilter(filter))
+  }
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
+    copy(child = newChild)
+}
+
+object SneFilterExec extends PredicateHelper {
+
+  /** A scan below takes the conjuncts that may be evaluated in any order; often that is all. */
+  def from(filter: FilterExec): SparkPlan = {
+    // The safe ones go first, since Spark moves null tests ahead of the conjuncts they guard.
+    val (safe, fallible) = splitConjunctivePredicates(filter.condition).partition { conjunct =>
+      conjunct.deterministic && !ExpressionSupport.canFail(conjunct)
+    }
+    filter.child match {
+      case scan: SneScanExec if safe.nonEmpty =>
+        val filtered = scan.copy(conditions = scan.conditions ++ safe)
+        fallible.reduceOption(And).fold[SparkPlan](filtered)(SneFilterExec(_, filtered))
+      case child => SneFilterExec((safe ++ fallible).reduce(And), child)
+    }
+  }
+}

@@ -1,0 +1,26 @@
+package org.apache.spark.sql.sne.rules
+
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.catalyst.rules.Rule
+import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.adaptive.QueryStageExec
+import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike
+import org.apache.spark.sql.sne.exec.PreviewExec
+
+/**
+ * Adaptive execution converts a stage at a time, after earlier stages have run. This rule converts
+ * a copy of the whole plan up front, which fails early if fallback is forbidden and gives EXPLAIN
+ * something to show. The plan itself stays Spark's, since dynamic partition pruning and the
+ * adaptive rules look for Spark's own nodes. Each subquery comes through here by itself.
+ */
+final class CheckAdaptivePlan(session: SparkSession) extends Rule[SparkPlan] {
+
+  override def apply(plan: SparkPlan): SparkPlan = Policy.of(session, plan) match {
+    case Some(policy) if !wasChecked(plan) => new PreviewExec(plan, new Converter(policy)(plan))
+    case _ => plan
+  }
+
+  /** A plan under way, or a pruning subquery that is being made into a broadcast. */
+  private def wasChecked(plan: SparkPlan): Boolean =
+    plan.isInstanceOf[BroadcastExchangeLike] || plan.exists(_.isInstanceOf[QueryStageExec])
+}
