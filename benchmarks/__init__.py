@@ -1,1 +1,1 @@
-"""TPC-DS and TPC-H on SNE and its peers, side by side: `python -m benchmarks --help`."""
+"""TPC-DS, TPC-H and single features on SNE and its peers: `python -m benchmarks --help`."""

@@ -1,10 +1,11 @@
-"""Time TPC queries on SNE and its peers, one engine at a time, and check every result.
+"""Time a suite of queries on SNE and its peers, one engine at a time, and check every result.
 
 Writes queries.csv, summary.md, chart.png and each final plan to the output folder.
 Exits with 1 if SNE fails a query or differs from Spark.
 """
 
 import argparse
+import fnmatch
 import os
 import re
 import sys
@@ -13,7 +14,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from benchmarks import report
+from benchmarks import report, suites
 from benchmarks.engines import ENGINES, Setup, Spark
 from benchmarks.measure import Measurement, measure
 from sne import compare, tpc
@@ -25,11 +26,11 @@ from sne.workspace import BUILD
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
-    add("--suite", choices=tpc.SUITES, default="tpcds")
+    add("--suite", choices=suites.NAMES, default="tpcds")
     add("--scale", type=float, default=10, help="default: 10")
     add("--partitioned", action="store_true", help="TPC-DS fact tables partitioned by date")
-    add("--engines", default=",".join(ENGINES), help="default: %(default)s")
-    add("--queries", help="such as q3,q14a; default: all")
+    add("--engines", default="*", help=f"of {','.join(ENGINES)}; default: all that run the suite")
+    add("--queries", default="*", help="such as q3,q14a or join-*.large; default: all")
     add("--cores", type=int, default=len(os.sched_getaffinity(0)), help="default: all")
     add("--memory", type=int, default=8, metavar="GIB", help="per engine; default: 8")
     add("--runs", type=int, default=1, help="take the median of this many runs of each query")
@@ -47,18 +48,20 @@ def parse_arguments() -> argparse.Namespace:
     args = parser.parse_args()
 
     def choose(option: str, known: Sequence[str]) -> list[str]:
-        names = option.split(",")
-        if unknown := [name for name in names if name not in known]:
+        matches = {pattern: fnmatch.filter(known, pattern) for pattern in option.split(",")}
+        if unknown := [pattern for pattern, names in matches.items() if not names]:
             parser.error(f"unknown: {', '.join(unknown)}; choose from {', '.join(known)}")
-        return [name for name in known if name in names]
+        return [name for name in known if any(name in names for names in matches.values())]
 
-    if args.partitioned and tpc.SUITES[args.suite] != "tpcds":
+    if args.partitioned and tpc.SUITES.get(args.suite) != "tpcds":
         parser.error("only TPC-DS has a partitioned form")
     if min(args.scale, args.cores, args.memory, args.runs, args.timeout) <= 0:
         parser.error("scale, cores, memory, runs and timeout must be positive")
-    args.engines = choose(args.engines, list(ENGINES))
-    texts = tpc.queries(args.suite, args.scale)
-    args.queries = [texts[name] for name in choose(args.queries or ",".join(texts), list(texts))]
+    folder = f"{args.suite}-sf{args.scale:g}" + "-partitioned" * args.partitioned
+    args.output = args.output or BUILD / "bench" / folder
+    args.suite = suite = suites.load(args.suite, args.scale, args.partitioned)
+    args.engines = choose(args.engines, suite.engines)
+    args.queries = [suite.queries[name] for name in choose(args.queries, list(suite.queries))]
     args.settings = {engine: {} for engine in ENGINES}
     for setting in args.conf + [f"{FALLBACK}=false"] * args.no_fallback:
         match = re.fullmatch(rf"(?:({'|'.join(ENGINES)}):)?([\w.-]+)=(.*)", setting)
@@ -71,7 +74,10 @@ def parse_arguments() -> argparse.Namespace:
 def run_engine(setup: Setup, args: argparse.Namespace, plans: Path) -> Iterator[Measurement]:
     """Measure one engine, showing progress and saving its plans."""
     reuse = args.reuse and setup.engine != "sne"
-    measurements = measure(setup, args.queries, runs=args.runs, timeout=args.timeout, reuse=reuse)
+    measurements = measure(
+        setup, args.suite.warm_up, args.queries, runs=args.runs, timeout=args.timeout, reuse=reuse
+    )
+    width = max(len(query.name) for query in args.queries)
     for number, one in enumerate(measurements, 1):
         if one.outcome.plan:
             plans.mkdir(parents=True, exist_ok=True)
@@ -81,7 +87,7 @@ def run_engine(setup: Setup, args: argparse.Namespace, plans: Path) -> Iterator[
             result = f"{one.outcome.error}: {' '.join(one.outcome.message.split())[:300]}"
         if not one.reused:
             position = f"{number}/{len(args.queries)}"
-            print(f"{setup.engine} {position:>7} {one.query.name:5} {result}", flush=True)
+            print(f"{setup.engine} {position:>7} {one.query.name:{width}} {result}", flush=True)
         yield one
 
 
@@ -106,7 +112,7 @@ def describe_method(args: argparse.Namespace) -> str:
         for key, value in args.settings[engine].items()
     ]
     return (
-        f"{args.cores} cores of {machine} and {args.memory} GiB for each engine, on Snappy Parquet."
+        f"{args.cores} cores of {machine} and {args.memory} GiB for each engine, on Parquet files."
         f" {timing} of each query, after a short warm-up.{''.join(extra)}"
     )
 
@@ -115,9 +121,8 @@ def main() -> int:
     args = parse_arguments()
     if "sne" in args.engines:
         jar()  # fail now rather than after Spark's run
-    dataset = tpc.Dataset(tpc.SUITES[args.suite], args.scale, args.partitioned)
+    suite, dataset, output = args.suite, args.suite.dataset, args.output
     dataset.tables()
-    output = args.output or BUILD / "bench" / dataset.name.replace(dataset.benchmark, args.suite)
     output.mkdir(parents=True, exist_ok=True)
 
     results: report.Results = {}
@@ -134,9 +139,10 @@ def main() -> int:
                     answers.record(one.query, one.outcome)
         check_results(results, answers)
 
-    suite = args.suite.replace("tpcds", "TPC-DS").replace("tpch", "TPC-H").replace("-v", " ")
-    heading = f"{suite} at scale {args.scale:g}" + ", partitioned by date" * args.partitioned
+    heading = f"{suite.title} at scale {args.scale:g}" + ", partitioned by date" * args.partitioned
     summary = report.summary(results, heading, describe_method(args))
+    if suite.details:
+        summary += suite.details(results)
     (output / "summary.md").write_text(summary, "utf-8")
     report.write_csv(results, output / "queries.csv")
     if any(not one.outcome.error for measurements in results.values() for one in measurements):

@@ -15,9 +15,9 @@ from typing import Any
 import pyarrow
 import sqlglot
 
-from sne.execution import Outcome, execute
+from sne.execution import Outcome
 from sne.session import ENGINE, jar, start_spark
-from sne.tpc import Dataset
+from sne.tpc import Dataset, Query
 from sne.workspace import maven_jar
 
 COMET_VERSION = "1.2.0"
@@ -43,7 +43,7 @@ class Engine(ABC):
     def __init__(self, setup: Setup, scratch: Path) -> None: ...
 
     @abstractmethod
-    def run(self, text: str) -> Outcome:
+    def run(self, query: Query) -> Outcome:
         """Run a query written in Spark's dialect."""
 
     @classmethod
@@ -69,8 +69,8 @@ class Spark(Engine):
     def tuning(self, setup: Setup) -> dict[str, str]:
         return {}
 
-    def run(self, text: str) -> Outcome:
-        return execute(self.session, text)
+    def run(self, query: Query) -> Outcome:
+        return query.run(self.session)
 
 
 class Sne(Spark):
@@ -114,11 +114,11 @@ class Database(Engine):
     @abstractmethod
     def fetch(self, text: str) -> pyarrow.Table: ...
 
-    def run(self, text: str) -> Outcome:
+    def run(self, query: Query) -> Outcome:
         try:
-            translated = sqlglot.transpile(text, read="spark", write=self.dialect, identify=True)[0]
+            text = sqlglot.transpile(query.text, "spark", self.dialect, identify=True)[0]
             started = time.perf_counter()
-            table = self.fetch(translated)
+            table = self.fetch(text)
         except Exception as error:
             return Outcome(error=type(error).__name__, message=str(error))
         seconds = time.perf_counter() - started

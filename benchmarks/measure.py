@@ -11,9 +11,6 @@ from sne.answers import fingerprint
 from sne.execution import Outcome
 from sne.workspace import BUILD, load, store
 
-# Short queries that between them scan, join, aggregate, sort and use a window.
-WARM_UP = {"tpcds": ("q3", "q15", "q96", "q98"), "tpch": ("q6", "q14", "q22")}
-
 
 @dataclass
 class Measurement:
@@ -31,12 +28,17 @@ class Measurement:
 
 
 def measure(
-    setup: Setup, queries: Sequence[tpc.Query], *, runs: int, timeout: float, reuse: bool
+    setup: Setup,
+    warm_up: Sequence[tpc.Query],
+    queries: Sequence[tpc.Query],
+    *,
+    runs: int,
+    timeout: float,
+    reuse: bool,
 ) -> Iterator[Measurement]:
     """Yield each query's measurement as it is taken; every one is stored for later reuse."""
     dataset = setup.dataset
-    texts = tpc.queries(dataset.benchmark, dataset.scale)
-    worker = Worker(setup, [texts[name].text for name in WARM_UP[dataset.benchmark]], timeout)
+    worker = Worker(setup, warm_up, timeout)
     try:
         for query in queries:
             inputs = fingerprint(setup, ENGINES[setup.engine].version(), query.text)
@@ -44,7 +46,7 @@ def measure(
             if reuse and path.exists():
                 yield replace(load(path), reused=True)
                 continue
-            outcome = _median_run(worker, query.text, runs)
+            outcome = _median_run(worker, query, max(runs, query.least_runs))
             measurement = Measurement(query, outcome, worker.peak_resident_bytes())
             store(path, measurement)
             yield measurement
@@ -52,10 +54,10 @@ def measure(
         worker.stop()
 
 
-def _median_run(worker: Worker, text: str, runs: int) -> Outcome:
+def _median_run(worker: Worker, query: tpc.Query, runs: int) -> Outcome:
     seconds = []
     for _ in range(runs):
-        outcome = worker.run(text)
+        outcome = worker.run(query)
         if outcome.error:
             return outcome
         seconds.append(outcome.seconds)

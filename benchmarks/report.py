@@ -28,11 +28,26 @@ def write_csv(results: Results, path: Path) -> None:
             writer.writerow(cells)
 
 
+def baselines(results: Results) -> list[str]:
+    return [engine for engine in ("spark", "comet") if engine in results]
+
+
+def is_slower(ours: float, theirs: float, slack_seconds: float = 0.1) -> bool:
+    """By more than noise: over 10%, and over the slack."""
+    return ours > max(1.1 * theirs, theirs + slack_seconds)
+
+
+def markdown_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    alignment = ["---", *["---:"] * (len(header) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, alignment, *rows))
+
+
 def summary(results: Results, heading: str, method: str) -> str:
-    baselines = [engine for engine in ("spark", "comet") if engine in results]
+    peers = baselines(results)
     header = ["Engine", "Right", "Total (s)", "Geometric mean (s)"]
-    header += [f"Speed-up over {ENGINES[engine].title}" for engine in baselines]
-    table = [[*header, "Peak memory (GiB)"], ["---", *["---:"] * len(header)]]
+    header += [f"Speed-up over {ENGINES[engine].title}" for engine in peers]
+    header.append("Peak memory (GiB)")
+    table = []
     notes = []
     for engine, measurements in results.items():
         title = ENGINES[engine].title
@@ -44,18 +59,18 @@ def summary(results: Results, heading: str, method: str) -> str:
                 f"{sum(m.status == 'ok' for m in measurements)} of {len(measurements)}",
                 f"{sum(seconds):.1f}",
                 f"{statistics.geometric_mean(seconds):.2f}" if seconds else "",
-                *(_speed_up(measurements, results[baseline]) for baseline in baselines),
+                *(_speed_up(measurements, results[baseline]) for baseline in peers),
                 f"{max(m.peak_bytes for m in measurements) / 2**30:.1f}",
             ]
         )
         for status in ("differs", "failed", "timeout"):
             if names := [m.query.name for m in measurements if m.status == status]:
                 notes.append(f"- {title}, {status}: {', '.join(names)}")
+        names = [m.query.name for m in measurements if m.outcome.spark_operators]
+        if names and engine != "spark":
+            notes.append(f"- {title} left operators to Spark: {', '.join(names)}")
     if "sne" in results:
-        finished = [m for m in results["sne"] if not m.outcome.error]
-        if names := [m.query.name for m in finished if m.outcome.spark_operators]:
-            notes.append(f"- SNE left operators to Spark: {', '.join(names)}")
-        for baseline in baselines:
+        for baseline in peers:
             slower = ", ".join(_slower(results["sne"], results[baseline])) or "none"
             title = ENGINES[baseline].title
             notes.append(f"- SNE slower than {title} by over 10% and over 100 ms: {slower}")
@@ -63,7 +78,7 @@ def summary(results: Results, heading: str, method: str) -> str:
         notes.append("- Totals cover the queries an engine finished; ratios, those both finished.")
     if any(m.reused for measurements in results.values() for m in measurements):
         notes.append("- **Times marked stored come from an earlier run: not for publishing.**")
-    rows = "\n".join(f"| {' | '.join(row)} |" for row in table)
+    rows = markdown_table(header, table)
     return "\n\n".join(filter(None, [f"### {heading}", method, rows, "\n".join(notes)])) + "\n"
 
 
@@ -83,13 +98,13 @@ def _speed_up(ours: Sequence[Measurement], theirs: Sequence[Measurement]) -> str
 
 
 def _slower(ours: Sequence[Measurement], theirs: Sequence[Measurement]) -> list[str]:
-    return [name for name, (a, b) in _finished(ours, theirs).items() if a > max(1.1 * b, b + 0.1)]
+    return [name for name, (a, b) in _finished(ours, theirs).items() if is_slower(a, b)]
 
 
 def draw_chart(results: Results, heading: str, path: Path) -> None:
     names = [m.query.name for m in next(iter(results.values()))]
     starts = range(0, len(names), QUERIES_PER_PANEL)
-    figure = Figure(figsize=(14, 0.8 + 3 * len(starts)), layout="constrained")
+    figure = Figure(figsize=(14, 0.8 + 3.5 * len(starts)), layout="constrained")
     figure.suptitle(heading)
     panels = figure.subplots(len(starts), sharey=True, squeeze=False)[:, 0]
     width = 0.8 / len(results)
@@ -107,6 +122,8 @@ def draw_chart(results: Results, heading: str, path: Path) -> None:
                 label=ENGINES[engine].title + " (stored)" * any(m.reused for m in measurements),
             )
         panel.set_xticks(range(len(names[shown])), names[shown], fontsize=8)
+        if max(map(len, names)) > 5:
+            panel.tick_params(axis="x", labelrotation=90)
         panel.set(yscale="log", ylabel="seconds (log scale)", axisbelow=True)
         panel.grid(axis="y", alpha=0.3)
     legend = panels[0].get_legend_handles_labels()

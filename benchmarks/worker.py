@@ -15,26 +15,28 @@ import psutil
 
 from benchmarks.engines import ENGINES, Setup
 from sne.execution import Outcome
+from sne.tpc import Query
 from sne.workspace import BUILD
 
 START_SECONDS = 600
+PROBE = Query("", "probe", "SELECT 1")
 
 
 class Worker:
-    """Starts on the first query, and runs the `warm_up` texts before it."""
+    """Starts on the first query, and runs the `warm_up` queries before it."""
 
-    def __init__(self, setup: Setup, warm_up: Sequence[str], timeout: float) -> None:
+    def __init__(self, setup: Setup, warm_up: Sequence[Query], timeout: float) -> None:
         self._setup = setup
         self._warm_up = warm_up
         self._timeout = timeout
         self._process: BaseProcess | None = None
 
-    def run(self, text: str) -> Outcome:
+    def run(self, query: Query) -> Outcome:
         if self._process is None:
             self._start()
-        outcome = self._ask(text)
+        outcome = self._ask(query)
         # Some failures, such as running out of heap, leave an engine unable to go on.
-        if outcome.error and self._process and self._ask("SELECT 1").error:
+        if outcome.error and self._process and self._ask(PROBE).error:
             self.stop()
         return outcome
 
@@ -76,8 +78,8 @@ class Worker:
         if failure := self._receive(START_SECONDS + self._timeout).message:
             raise RuntimeError(f"{self._setup.engine} did not start: {failure}")
 
-    def _ask(self, text: str) -> Outcome:
-        self._pipe.send(text)
+    def _ask(self, query: Query) -> Outcome:
+        self._pipe.send(query)
         return self._receive(self._timeout)
 
     def _receive(self, timeout: float) -> Outcome:
@@ -92,11 +94,11 @@ class Worker:
         return failure
 
 
-def _serve(setup: Setup, warm_up: Sequence[str], scratch: Path, pipe: Connection) -> None:
+def _serve(setup: Setup, warm_up: Sequence[Query], scratch: Path, pipe: Connection) -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: setup.cores])
     engine = ENGINES[setup.engine](setup, scratch)
-    for text in warm_up:
-        engine.run(text)
+    for query in warm_up:
+        engine.run(query)
     pipe.send(Outcome())
     with suppress(EOFError):
         while True:

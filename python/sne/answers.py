@@ -1,4 +1,4 @@
-"""Plain Spark's answers to TPC queries: computed once, stored, and used to judge other runs."""
+"""Plain Spark's answers to queries: computed once, stored, and used to judge other runs."""
 
 import hashlib
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from py4j.java_gateway import JavaObject
 from pyspark.sql import SparkSession
 
 from sne import compare
-from sne.execution import Outcome, Row, Runnable, elements, execute, frame_of, java
+from sne.execution import Outcome, Row, elements, execute, frame_of, java
 from sne.session import ENGINE, configured
 from sne.tpc import Dataset, Query
 from sne.workspace import BUILD, load, store
@@ -36,7 +36,7 @@ class Answers:
         store(self._path(query, "outcome"), outcome)
 
     def expected(self, query: Query) -> Outcome:
-        return self._stored(query, "outcome", lambda: _succeed(self._spark, query.text))
+        return self._stored(query, "outcome", lambda: _succeeded(query.run(self._spark)))
 
     def difference(
         self, query: Query, got: Outcome, equal: compare.Equality = compare.closely
@@ -45,8 +45,9 @@ class Answers:
         want = self.expected(query)
         if difference := compare.shape_difference(want, got):
             return difference
-        if not compare.ordered_difference(want.rows, got.rows, equal):
-            return ""
+        difference = compare.ordered_difference(want.rows, got.rows, equal)
+        if not (difference and query.may_tie):
+            return difference
         ties = self._stored(
             query, "ties", lambda: tie_groups(self._spark, query.text, len(want.rows))
         )
@@ -76,7 +77,7 @@ def tie_groups(spark: SparkSession, text: str, count: int) -> list[list[Row]]:
     keyed = _with_sort_keys(spark, query._jdf.queryExecution().analyzed())
     fetch = 10 * count
     while True:
-        rows = _succeed(spark, partial(frame_of(spark, keyed).limit, fetch)).rows
+        rows = _succeeded(execute(spark, partial(frame_of(spark, keyed).limit, fetch))).rows
         groups: list[list[Row]] = []
         for position, row in enumerate(rows):
             if not groups or not compare.same(groups[-1][0][width:], row[width:], compare.closely):
@@ -108,8 +109,7 @@ def _with_sort_keys(spark: SparkSession, plan: JavaObject) -> JavaObject:
     return catalyst.plans.logical.Project(columns, sort)
 
 
-def _succeed(spark: SparkSession, query: Runnable) -> Outcome:
-    outcome = execute(spark, query)
+def _succeeded(outcome: Outcome) -> Outcome:
     if outcome.error:
         raise RuntimeError(f"Plain Spark failed: {outcome.message}")
     return outcome

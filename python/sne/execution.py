@@ -20,11 +20,13 @@ from sne.session import ENGINE, configured
 
 Row = tuple[Any, ...]
 Runnable = str | Callable[[], DataFrame]
+# Runs a frame, and returns a function that gives its rows once the clock has stopped.
+Fetch = Callable[[DataFrame], Callable[[], list[Row]]]
 
 # Spark's operators that do work on rows. Plan wrappers, conversions between rows and batches,
 # and sources that only the JVM can read are not fallback.
 SPARK_OPERATOR = re.compile(
-    r"(?!Sne)(Scan parquet\b.*|Filter|Project|Sort|Expand|Generate|CartesianProduct"
+    r"(?!Sne|Comet)(Scan parquet\b.*|Filter|Project|Sort|Expand|Generate|CartesianProduct"
     r"|TakeOrderedAndProject|Window(GroupLimit)?|(Broadcast)?Exchange|\w+Aggregate"
     r"|\w+Join(\(skew=true\))?)"
 )
@@ -54,21 +56,27 @@ class Outcome:
         return sorted(set(filter(SPARK_OPERATOR.fullmatch, self.nodes)))
 
 
-def execute(spark: SparkSession, query: Runnable) -> Outcome:
+def fetch_internal_rows(frame: DataFrame) -> Callable[[], list[Row]]:
+    spark = frame.sparkSession
+    internal_rows = _collect_internal_rows(spark, frame._jdf.queryExecution())
+    return lambda: _to_python(spark, frame, internal_rows)
+
+
+def execute(spark: SparkSession, query: Runnable, fetch: Fetch = fetch_internal_rows) -> Outcome:
     """Run SQL text, or the DataFrame that a function builds, under the session's settings."""
     started = time.perf_counter()
     try:
         frame = spark.sql(query) if isinstance(query, str) else query()
-        execution = frame._jdf.queryExecution()
-        internal_rows = _collect_internal_rows(spark, execution)
+        rows = fetch(frame)
     except CapturedException as error:
         return _failure(spark, error._origin)
     except Py4JJavaError as error:
         return _failure(spark, error.java_exception)
     seconds = time.perf_counter() - started
+    execution = frame._jdf.queryExecution()
     nodes = list(_walk(execution.executedPlan()))
     return Outcome(
-        rows=_to_python(spark, frame, internal_rows),
+        rows=rows(),
         schema=frame.schema.simpleString(),
         seconds=seconds,
         plan=execution.executedPlan().toString(),

@@ -15,6 +15,7 @@ from pathlib import Path
 import pyspark
 from pyspark.sql import SparkSession
 
+from sne.execution import Outcome, execute
 from sne.workspace import BUILD, ensure, maven_jar
 
 DATA = BUILD / "data"
@@ -118,6 +119,16 @@ class Query:
     suite: str
     name: str
     text: str
+
+    may_tie = True  # its ORDER BY can leave the order of some rows open
+
+    @property
+    def least_runs(self) -> int:
+        """How many runs it takes to time it."""
+        return 1
+
+    def run(self, spark: SparkSession) -> Outcome:
+        return execute(spark, self.text)
 
 
 def queries(suite: str, scale: float = 1) -> dict[str, Query]:

@@ -1,0 +1,231 @@
+"""The cases. To add one, add an entry to CASES; tables.py has the tables and their columns.
+
+A case gives one row, or a few in a determined order, so that its time is the feature's and its
+answer is cheap to check. Joins carry hints, so that both sizes run the same operator.
+"""
+
+from pyspark.sql import DataFrame, Window
+from pyspark.sql import functions as f
+
+from benchmarks.features.case import Case, SizedCase, Tables, collect, to_pandas
+
+
+def sums(source: str, *values: str) -> str:
+    return f"SELECT {', '.join(f'sum({value})' for value in values)} FROM {source}"
+
+
+def counts(source: str, *conditions: str) -> str:
+    return sums(source, *(f"CAST({condition} AS INT)" for condition in conditions))
+
+
+def checksum(source: str, values: str = "*") -> str:
+    """Depends on every bit of every value, where a sum will not do."""
+    return sums(source, f"hash({values})")
+
+
+def grouped(table: str, keys: str, aggregates: str = "count(*), max(score)") -> str:
+    return checksum(f"(SELECT {keys}, {aggregates} FROM {table} GROUP BY {keys})")
+
+
+def joined(hint: str, kind: str, on: str, values: str = "e.score, a.rating") -> str:
+    tables = f"$events e {kind} JOIN $accounts a ON {on}"
+    return checksum(f"(SELECT /*+ {hint}(a) */ {values} FROM {tables})")
+
+
+def ordered(table: str, keys: str) -> str:
+    """Spark drops a sort below an aggregate, unless the aggregate depends on the order."""
+    return f"SELECT first(id), last(id), count(*) FROM (SELECT * FROM {table} ORDER BY {keys}, id)"
+
+
+def windowed(window: str, *calls: str) -> str:
+    values = ", ".join(f"{call} OVER ({window})" for call in calls)
+    return checksum(f"(SELECT id, {values} FROM $events)")
+
+
+def shuffled(table: str, hint: str) -> str:
+    return checksum(f"(SELECT /*+ {hint} */ * FROM {table})")
+
+
+def tiny(sql: str) -> Case:
+    return Case(sql, sizes=("tiny",))
+
+
+def frame_aggregate(table: Tables) -> DataFrame:
+    return (
+        table("numbers")
+        .where(f.col("i32") > 0)
+        .withColumn("year", f.year("day"))
+        .groupBy("year", "kind")
+        .agg(f.sum("price"), f.avg("f64"), f.count("half_null"))
+        .orderBy("year", "kind")
+    )
+
+
+def frame_join(table: Tables) -> DataFrame:
+    events = table("events").join(table("accounts"), "account").join(table("codes"), "code")
+    return events.groupBy("label").agg(f.sum(f.col("score") * f.col("rating"))).orderBy("label")
+
+
+def frame_latest_per_key(table: Tables) -> DataFrame:
+    newest_first = Window.partitionBy("many").orderBy(f.desc("time"), "id")
+    latest = table("events").withColumn("place", f.row_number().over(newest_first))
+    return latest.where("place = 1").agg(f.sum("id"), f.sum("price"))
+
+
+BLOOM_FILTERS = {
+    "spark.sql.optimizer.runtime.bloomFilter.applicationSideScanSizeThreshold": "0",
+    "spark.sql.optimizer.runtime.bloomFilter.creationSideThreshold": "1g",
+    "spark.sql.autoBroadcastJoinThreshold": "-1",
+}
+ARROW = {
+    "spark.sql.execution.arrow.pyspark.enabled": "true",
+    "spark.sql.execution.arrow.pyspark.fallback.enabled": "false",
+}
+RESULT = "SELECT id, sparse, kind, account, score, time FROM $events WHERE few < {}"
+
+# fmt: off
+CASES: dict[str, str | Case] = {
+    # Scans
+    "scan-numbers": sums("$numbers", "id", "i8", "i16", "i32", "i64", "f32", "f64"),
+    "scan-nulls": sums("$numbers", "half_null", "mostly_null"),
+    "scan-selective": checksum("$numbers WHERE code = 7"),
+    "scan-duckdb": checksum("$events"),
+    "scan-pyarrow": checksum("$by_pyarrow"),
+    "scan-spark": checksum("$by_spark"),
+    "scan-zstd": checksum("$zstd"),
+    "scan-gzip": checksum("$gzip"),
+    "scan-small-files": checksum("$small_files"),
+    "scan-200-columns": checksum("$wide"),
+    "scan-dynamic-pruning": sums("$partitioned JOIN codes USING (code) WHERE class < 5", "price"),
+
+    # Filter, union, expand and limits
+    "filter": sums("$numbers WHERE (i32 % 3 = 0 OR flag) AND f32 * 2 < code", "i64", "f64"),
+    "union": sums("(SELECT i32 AS x, f32 FROM $numbers UNION ALL SELECT code, i16 FROM $numbers)",
+                  "x", "f32"),
+    "expand": checksum("(SELECT few, kind, year(day), grouping(few), count(*), max(score)"
+                       " FROM $events GROUP BY CUBE (few, kind, year(day)))"),
+    "limit": counts("(SELECT * FROM $numbers WHERE i32 % 50 = 0 LIMIT 1000000000)", "i64 > id"),
+    "limit-collect": "SELECT few FROM $numbers WHERE few = 3 AND (i64 + i32) % 99991 = 0 LIMIT 500",
+
+    # Aggregates
+    "aggregate-no-keys": "SELECT count(half_null), avg(i32), avg(price), min(f64), max(day),"
+                         " sum(i64) FILTER (WHERE flag) FROM $numbers",
+    "aggregate-moments": "SELECT few, stddev(f64), stddev_pop(f32), variance(i32), var_pop(i64)"
+                         " FROM $numbers GROUP BY few ORDER BY few",
+    "aggregate-first-last": grouped("$numbers", "code", "first(code + 1), last(code * 2, true)"),
+    "aggregate-few-keys": grouped("$numbers", "kind, few", "count(*), sum(i64), max(f64)"),
+    "aggregate-many-keys": grouped("$events", "many"),
+    "aggregate-string-keys": grouped("$events", "account"),
+    "aggregate-skewed-keys": grouped("$events", "skewed, few"),
+    "aggregate-null-keys": grouped("$events", "sparse"),
+    "aggregate-long-keys": grouped("$documents", "body", "count(*)"),
+    "aggregate-distinct": "SELECT count(DISTINCT many), sum(DISTINCT code) FROM $events",
+    "aggregate-decimal-38": "SELECT few, sum(a), avg(b), min(a), max(b)"
+                            " FROM $decimals GROUP BY few ORDER BY few",
+
+    # Joins
+    "join-broadcast-few-keys": checksum("$numbers JOIN codes USING (code)", "i32, label"),
+    "join-broadcast-many-keys": joined("BROADCAST", "INNER", "e.many = a.id"),
+    "join-hash": joined("SHUFFLE_HASH", "INNER", "e.many = a.id"),
+    "join-hash-string-keys": joined("SHUFFLE_HASH", "INNER", "e.account = a.account"),
+    "join-hash-skewed-keys": joined("SHUFFLE_HASH", "LEFT", "e.skewed = a.id"),
+    "join-hash-semi": joined("SHUFFLE_HASH", "SEMI", "e.many = a.id AND few < rating", "e.id"),
+    "join-merge": joined("MERGE", "INNER", "e.many = a.id"),
+    "join-merge-null-keys": joined("MERGE", "FULL", "e.sparse = a.id"),
+    "join-merge-anti": joined("MERGE", "ANTI", "e.many = a.id AND rating < 50", "e.id"),
+    "join-bloom-filter": Case(sums("$events e JOIN $accounts a ON many = a.id WHERE rating = 1",
+                                   "score"), BLOOM_FILTERS),
+    "join-nested-loop": sums("$events e JOIN codes c ON c.code < 50 AND e.code < c.code * 2", "id"),
+    "join-cartesian": "SELECT /*+ SHUFFLE_REPLICATE_NL(c) */ sum(id * class)"
+                      " FROM $events CROSS JOIN codes c WHERE c.code < 5",
+    "subquery-scalar": "SELECT (SELECT avg(f64) FROM $numbers), (SELECT max(i64) FROM $numbers),"
+                       " code FROM codes WHERE code = 1",
+
+    # Sorts, windows and shuffles
+    "sort-numbers": ordered("$events", "score DESC"),
+    "sort-strings": ordered("$texts", "phrase"),
+    "sort-few-keys-and-nulls": ordered("$events", "few, sparse NULLS LAST"),
+    "sort-long-strings": ordered("$documents", "body"),
+    "sort-decimal-38": ordered("$decimals", "a"),
+    "top-n": "SELECT id, kind, f64 FROM $numbers ORDER BY f64 DESC, id LIMIT 100",
+    "window-ranks": windowed("PARTITION BY code ORDER BY day", "rank()", "dense_rank()"),
+    "window-offsets": windowed("PARTITION BY many ORDER BY id",
+                               "row_number()", "lag(score)", "lead(score)"),
+    "window-running": windowed("PARTITION BY skewed ORDER BY id", "sum(code)", "max(score)"),
+    "window-sliding": windowed("PARTITION BY few ORDER BY id ROWS 9 PRECEDING", "sum(code)"),
+    "shuffle-hash": shuffled("$events", "REPARTITION(200, many)"),
+    "shuffle-200-columns": shuffled("$wide", "REPARTITION(16, l0)"),
+
+    # Functions of numbers
+    "conditionals": sums("$numbers", "coalesce(mostly_null, half_null, i32)",
+                         "CASE WHEN few < 4 THEN i32 WHEN isnull(half_null) THEN 1 ELSE code END",
+                         "CASE WHEN isnotnull(mostly_null) THEN f32 END"),
+    "in": counts("$numbers", "few IN (1, 5, 9)", f"code IN {tuple(range(0, 1000, 13))}",
+                 "kind IN ('cedar', 'iris', 'onyx')"),
+    "comparisons": counts("$numbers", "i32 < i16 AND NOT flag", "f64 >= f32 OR few = i8",
+                          "half_null > code", "price <= 500"),
+    "arithmetic": sums("$numbers", "i32 + code - i16", "i64 * few", "f64 / (code + 1)",
+                       "i64 % (code + 1)", "abs(i32)"),
+    "rounding": sums("$events", "round(score, 1)", "round(many, -2)", "floor(score)",
+                     "ceil(score)", "round(price, 1)"),
+    "maths": sums("$events", "sqrt(score)", "cbrt(score)", "cos(score)", "log2(score)",
+                  "log10(score)", "pow(score, 1.7)"),
+    "bits": sums("$numbers", "~i32", "i64 & id", "i32 | code", "i64 ^ i32", "shiftleft(code, few)",
+                 "shiftright(i64, few)"),
+    "decimal-arithmetic": sums("$events", "price * (1 - price / 20000)", "price + few",
+                               "price % 7"),
+    "decimal-38-arithmetic": sums("$decimals", "a + b", "a * b", "a / b", "round(a, 2)"),
+    "cast-numbers": sums("$numbers", "CAST(f64 AS INT)", "CAST(i64 AS DOUBLE)",
+                         "CAST(code AS SMALLINT)", "CAST(price AS DOUBLE)"),
+    "cast-to-text": checksum("$events", "string(many), string(score), string(price), string(day)"),
+    "cast-from-text": checksum("$texts", "int(integer_text), double(decimal_text), date(date_text),"
+                               " CAST(decimal_text AS DECIMAL(9, 2)), timestamp(time_text)"),
+
+    # Functions of dates and times
+    "date-fields": sums("$numbers", "year(day)", "quarter(day)", "month(day)", "dayofmonth(day)",
+                        "dayofweek(day)", "dayofyear(day)", "weekofyear(day)"),
+    "date-arithmetic": checksum("$numbers", "datediff(day, DATE '2020-01-01'), date_add(day, code),"
+                                " date_sub(day, few), add_months(day, few)"),
+    "time-fields": Case(sums("$events", "hour(time)", "minute(time)", "second(time)", "year(time)"),
+                        {"spark.sql.session.timeZone": "America/New_York"}),
+    "date-format": checksum("$events", "date_format(time, 'yyyy-MM-dd HH:mm:ss')"),
+
+    # Functions of strings
+    "string-case": checksum("$texts", "upper(phrase), upper(unicode)"),
+    "string-parts": checksum("$texts", "length(unicode), substr(unicode, 3, 8), substr(url, -12),"
+                             " concat(phrase, '/', url)"),
+    "string-search": sums("$texts", "instr(url, 'tag=')", "locate('e', unicode, 3)",
+                          "instr(phrase, 'meadow')"),
+    "string-long": sums("$documents", "length(body)", "instr(body, 'abc')", "hash(upper(body))"),
+    "like": counts("$texts", "phrase LIKE 'cedar%'", "url LIKE '%onyx%'",
+                   "phrase LIKE '%a_ar%12%'"),
+    "regexp-extract": checksum("$texts", "regexp_extract(url, '/([a-z]+)/([0-9]+)', 2)"),
+    "regexp-replace": checksum("$texts", "regexp_replace(phrase, '[0-9]+', '#')"),
+    "parse-url": checksum("$texts", "parse_url(url, 'HOST'), parse_url(url, 'QUERY', 'tag')"),
+    "hashes": sums("$numbers", "hash(id, kind)", "shiftright(xxhash64(id, kind, f64), 32)"),
+
+    # The DataFrame API, and results handed to Python
+    "frame-aggregate": Case(frame_aggregate),
+    "frame-join": Case(frame_join),
+    "frame-latest-per-key": Case(frame_latest_per_key),
+    "collect": Case(RESULT.format(1), fetch=collect),
+    "to-pandas": Case(RESULT.format(8), ARROW, fetch=to_pandas),
+
+    # Fixed cost
+    "lookup": tiny("SELECT kind, price FROM tiny WHERE id = 42"),
+    "report": tiny("SELECT label, sum(price) FROM tiny JOIN codes USING (code)"
+                   " GROUP BY label ORDER BY label"),
+}
+# fmt: on
+
+
+def queries() -> dict[str, SizedCase]:
+    """Every case at each of its sizes. The small run first, and so warm the engine for the rest."""
+    cases = {name: Case(case) if isinstance(case, str) else case for name, case in CASES.items()}
+    sized = [
+        case.at(name, size)
+        for size in ("small", "large", "tiny")
+        for name, case in cases.items()
+        if size in case.sizes
+    ]
+    return {query.name: query for query in sized}

@@ -1,0 +1,47 @@
+"""What each `--suite` runs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from benchmarks.engines import ENGINES
+from benchmarks.features import cases
+from benchmarks.features.ranking import ranking
+from benchmarks.features.tables import FeatureTables
+from benchmarks.report import Results
+from sne import tpc
+
+NAMES = (*tpc.SUITES, "features")
+
+# Short queries that between them scan, join, aggregate, sort and use a window.
+WARM_UP = {
+    "tpcds": ("q3", "q15", "q96", "q98"),
+    "tpch": ("q6", "q14", "q22"),
+    "features": ("frame-aggregate.small", "frame-join.small", "frame-latest-per-key.small"),
+}
+
+
+@dataclass(frozen=True)
+class Suite:
+    title: str
+    dataset: tpc.Dataset
+    queries: Mapping[str, tpc.Query]
+    warm_up: Sequence[tpc.Query]
+    engines: Sequence[str]
+    details: Callable[[Results], str] | None = None  # Markdown to follow the summary
+
+
+def load(name: str, scale: float, partitioned: bool) -> Suite:
+    if name == "features":
+        queries = cases.queries()
+        warm_up = [queries[query] for query in WARM_UP[name]]
+        on_spark = [engine for engine in ENGINES if ENGINES[engine].has_spark_types]
+        return Suite("Features", FeatureTables(name, scale), queries, warm_up, on_spark, ranking)
+    benchmark = tpc.SUITES[name]
+    standard = tpc.queries(benchmark, scale)
+    return Suite(
+        name.replace("tpcds", "TPC-DS").replace("tpch", "TPC-H").replace("-v", " "),
+        tpc.Dataset(benchmark, scale, partitioned),
+        tpc.queries(name, scale),
+        [standard[query] for query in WARM_UP[benchmark]],
+        list(ENGINES),
+    )
