@@ -23,6 +23,9 @@ SNE_STATUS sne_stream_peek(sne_stream *stream, size_t size, sne_bytes *bytes);
 
 SNE_INLINE void sne_stream_consume(sne_stream *stream, size_t size) { stream->position += size; }
 
+// Fails, in the way that makes the host produce the stream's data again.
+SNE_STATUS sne_stream_report_damage(const sne_stream *stream, const char *cause);
+
 // Appends the rest of a stream to `buffer`.
 SNE_STATUS sne_stream_read_all(const sne_host *host, sne_handle handle, sne_buffer *buffer);
 

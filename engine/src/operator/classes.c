@@ -17,6 +17,7 @@
   X(TOP_N, top_n)                           \
   X(WINDOW, window)                         \
   X(WINDOW_GROUP_LIMIT, window_group_limit) \
+  X(ROW_FINGERPRINT, row_fingerprint)       \
   X(ROW_OUTPUT, row_output)                 \
   X(BLOCK_OUTPUT, block_output)             \
   X(SHUFFLE_OUTPUT, shuffle_output)
