@@ -1,10 +1,11 @@
 // Filter: keeps the rows where a condition is true, as a selection on each column.
-#include "operator/operator.h"
+#include "operator/row_map.h"
 
 typedef struct filter {
   sne_operator base;
   sne_expr *condition;
   uint32_t *rows;
+  sne_row_map map;
 } filter;
 
 static sne_status open_filter(sne_operator *base) {
@@ -13,17 +14,19 @@ static sne_status open_filter(sne_operator *base) {
   return sne_expr_bind(&base->expressions, base->node->filter->condition, &self->condition);
 }
 
-static sne_status next(sne_operator *base, sne_batch *batch) {
+static sne_status select_rows(sne_operator *base, const sne_batch *input, sne_batch *output) {
   const filter *self = (filter *)base;
-  for (;;) {
-    SNE_TRY(sne_operator_next(base->children[0], batch));
-    if (!batch->count) return SNE_OK;
-    uint32_t count;
-    SNE_TRY(sne_expr_select(self->condition, batch, &base->scratch, self->rows, &count));
-    if (count == batch->count) return SNE_OK;
-    if (count) return sne_batch_select(batch, self->rows, count, &base->scratch, batch);
-    sne_arena_reset(&base->scratch);
+  uint32_t count;
+  SNE_TRY(sne_expr_select(self->condition, input, &base->scratch, self->rows, &count));
+  if (count && count < input->count) {
+    return sne_batch_select(input, self->rows, count, &base->scratch, output);
   }
+  if (count) *output = *input;
+  return SNE_OK;
+}
+
+static sne_status next(sne_operator *base, sne_batch *batch) {
+  return sne_row_map_next(base, &((filter *)base)->map, select_rows, batch);
 }
 
 static sne_status take_filter(sne_operator *base, uint32_t column, const sne_key_filter *keys) {

@@ -1,12 +1,12 @@
 // Project and Expand: one list of expressions, or several in turn, applied to each batch.
-#include "operator/operator.h"
+#include "operator/row_map.h"
 
 typedef struct project {
   sne_operator base;
   Sne__Plan__Project *const *lists;
   uint32_t list_count;
   sne_expr **expressions;  // list after list
-  sne_batch input;
+  sne_row_map map;
   uint32_t next_list;
 } project;
 
@@ -26,18 +26,23 @@ static sne_status open_project(sne_operator *base) {
   return SNE_OK;
 }
 
-static sne_status next(sne_operator *base, sne_batch *batch) {
+static sne_status apply_list(sne_operator *base, const sne_batch *input, sne_batch *output) {
   project *self = (project *)base;
-  if (!self->list_count) return SNE_OK;
-  if (self->next_list == 0) SNE_TRY(sne_operator_next(base->children[0], &self->input));
-  if (!self->input.count) return SNE_OK;
   sne_vector *columns;
   SNE_SCRATCH(columns, &base->scratch, base->column_count);
   SNE_TRY(sne_expr_evaluate_all(self->expressions + (size_t)self->next_list * base->column_count,
-                                base->column_count, &self->input, &base->scratch, columns));
+                                base->column_count, input, &base->scratch, columns));
   self->next_list = (self->next_list + 1) % self->list_count;
-  *batch = (sne_batch){columns, base->column_count, self->input.count};
+  *output = (sne_batch){columns, base->column_count, input->count};
   return SNE_OK;
+}
+
+static sne_status next(sne_operator *base, sne_batch *batch) {
+  project *self = (project *)base;
+  if (self->list_count == 1) return sne_row_map_next(base, &self->map, apply_list, batch);
+  if (!self->list_count) return SNE_OK;
+  if (self->next_list == 0) SNE_TRY(sne_operator_next(base->children[0], &self->map.input));
+  return self->map.input.count ? apply_list(base, &self->map.input, batch) : SNE_OK;
 }
 
 // A filter goes down if its column is the same input column in every list.
