@@ -9,7 +9,7 @@ import org.apache.spark.sql.sne.stage.{Fragment, SneExec, StageBuilder}
 /** As in Spark, `limit` counts the rows that `offset` drops, and -1 means no limit. */
 trait SneLimitExec extends UnaryExecNode with MirrorsSpark {
   protected def slice(stage: StageBuilder, input: Fragment, limit: Int, offset: Int): Fragment =
-    stage.unary(this, input, output) {
+    stage.unary(this, input, input.output) {
       _.setLimit(proto.Limit.newBuilder().setLimit(limit.toLong).setOffset(offset.toLong))
     }
 }

@@ -51,7 +51,7 @@ object Rows {
   private[stage] def collect(packed: RDD[Array[Byte]], fieldCount: Int): Array[InternalRow] = {
     val codec = CompressionCodec.createCodec(SparkEnv.get.conf)
     val rows = mutable.ArrayBuilder.make[InternalRow]
-    for (pieces <- packed.context.runJob(packed, AllPieces); piece <- pieces) {
+    for (piece <- collectPieces(packed)) {
       val stream = codec.compressedInputStream(new ByteArrayInputStream(piece))
       val bytes = Using.resource(stream)(_.readAllBytes())
       val cursor = new RowCursor(bytes, bytes.length)
@@ -59,6 +59,9 @@ object Rows {
     }
     rows.result()
   }
+
+  private[stage] def collectPieces(pieces: RDD[Array[Byte]]): Array[Array[Byte]] =
+    pieces.context.runJob(pieces, AllPieces).flatten
 
   /** Not a lambda, which Spark would take milliseconds to clean. */
   private object AllPieces

@@ -99,6 +99,15 @@ final class StageBuilder {
     unary(owner, child, output)(_.setProject(project))
   }
 
+  /** Like `project`, but adds no node if the projections are just the columns of `child`. */
+  def results(
+      owner: SparkPlan,
+      child: Fragment,
+      projections: Seq[Expression],
+      output: Seq[Attribute]): Fragment =
+    if (projections.corresponds(child.output)(_.semanticEquals(_))) child.withOutput(output)
+    else project(owner, child, projections, output)
+
   /**
    * Makes each of `wanted` a column, giving their positions. Those that are not yet columns of
    * `child` are projected after its own, which keep their places.

@@ -1,0 +1,52 @@
+package org.apache.spark.sql.sne.exec
+
+import org.apache.spark.sql.catalyst.expressions.{Expression, NamedExpression, SortOrder}
+import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.execution.window.WindowExec
+import org.apache.spark.sql.sne.native.Counter
+import org.apache.spark.sql.sne.proto
+import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
+import org.apache.spark.sql.sne.translate.{Columns, SortKeys, WindowCalls}
+
+case class SneWindowExec(
+    windowExpression: Seq[NamedExpression],
+    partitionSpec: Seq[Expression],
+    orderSpec: Seq[SortOrder],
+    child: SparkPlan)
+    extends UnaryExecNode
+    with MirrorsSpark {
+
+  override protected def asSpark: SparkPlan =
+    WindowExec(windowExpression, partitionSpec, orderSpec, child)
+
+  override protected def extraCounters: Seq[Counter] = Counter.Memory
+
+  override def addTo(stage: StageBuilder): Fragment = {
+    val calls = new WindowCalls(windowExpression, orderSpec)
+    val keys = partitionSpec ++ orderSpec.map(_.child)
+    val (input, columns) = stage.columns(this, stage.child(child), keys ++ calls.arguments)
+
+    val window = proto.Window.newBuilder().setPassedColumns(child.output.length)
+    columns.take(partitionSpec.length).foreach(window.addPartitionKeys)
+    window.addAllOrderKeys(SortKeys.translate(orderSpec, columns.drop(partitionSpec.length)))
+    calls
+      .translate(columns.drop(keys.length), input.output, stage.expressions)
+      .foreach(window.addCalls(_))
+    val computed = stage.unary(this, input, child.output ++ calls.outputs)(_.setWindow(window))
+    stage.results(this, computed, child.output ++ calls.results, output)
+  }
+
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
+    copy(child = newChild)
+}
+
+object SneWindowExec {
+  def refusal(window: WindowExec): Option[String] =
+    Columns
+      .refusal(window.partitionSpec)
+      .orElse(SortKeys.refusal(window.orderSpec))
+      .orElse(new WindowCalls(window.windowExpression, window.orderSpec).refusal)
+
+  def apply(window: WindowExec): SneWindowExec =
+    SneWindowExec(window.windowExpression, window.partitionSpec, window.orderSpec, window.child)
+}
