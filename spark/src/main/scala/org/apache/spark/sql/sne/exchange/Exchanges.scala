@@ -1,0 +1,72 @@
+package org.apache.spark.sql.sne.exchange
+
+import scala.annotation.tailrec
+
+import org.apache.spark.{SparkContext, SparkException}
+import org.apache.spark.sql.catalyst.plans.physical.SinglePartition
+import org.apache.spark.sql.execution.{SparkPlan, SubqueryBroadcastExec}
+import org.apache.spark.sql.execution.adaptive._
+import org.apache.spark.sql.execution.exchange._
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
+import org.apache.spark.sql.sne.translate.Columns
+
+/**
+ * What the rest of the plugin needs of exchanges. To Spark they are ordinary row-based nodes, so it
+ * puts no transitions around them; a native consumer finds them here and reads their blocks.
+ */
+object Exchanges {
+
+  /** Why one of Spark's exchanges, or a pruning subquery, has no native form. */
+  def refusal(plan: SparkPlan): Option[String] = plan match {
+    case shuffle: ShuffleExchangeExec =>
+      BlockShuffle.refusal(shuffle.conf).orElse(ShuffleRoot.refusal(shuffle.outputPartitioning))
+    case keys: SubqueryBroadcastExec => Columns.refusal(keys.buildKeys)
+    case _ => None
+  }
+
+  def convert(plan: SparkPlan): SparkPlan = plan match {
+    case ShuffleExchangeExec(partitioning, child, origin, advisorySize) =>
+      SneShuffleExchangeExec(partitioning, child, origin, advisorySize)
+    case BroadcastExchangeExec(mode, child) => SneBroadcastExchangeExec(mode, child)
+    case SubqueryBroadcastExec(name, indices, buildKeys, child) =>
+      SneSubqueryBroadcastExec(name, indices, buildKeys, child)
+    case _ => throw SparkException.internalError(s"${plan.nodeName} is not an exchange")
+  }
+
+  /** The blocks of `plan`, if it reads a native shuffle. */
+  def input(stage: StageBuilder, plan: SparkPlan): Option[Fragment] =
+    Option.when(exchangeOf(plan).isInstanceOf[SneShuffleExchangeExec]) {
+      plan.execute().asInstanceOf[ShuffledRowsRDD].blocks.addTo(stage, plan.output)
+    }
+
+  /** Waits for a join's broadcast side, and gives it with an id that is unique to its data. */
+  def broadcast(stage: StageBuilder, plan: SparkPlan): (Fragment, String) = {
+    val exchange = exchangeOf(plan) match {
+      case native: SneBroadcastExchangeExec => native
+      // Spark's table has lost the rows' order and those with null keys, so they are read again.
+      case other => convert(other).asInstanceOf[SneBroadcastExchangeExec]
+    }
+    (exchange.awaitBlocks().addTo(stage, plan.output), exchange.runId.toString)
+  }
+
+  /** Brings all rows to one task, through a shuffle that is no node of Spark's plan. */
+  def singlePartition(stage: StageBuilder, fragment: Fragment): Fragment =
+    if (BlockShuffle.refusal(SQLConf.get).isDefined) {
+      stage.gather(null, fragment)
+    } else {
+      val (root, count) = ShuffleRoot(stage, null, fragment, SinglePartition)
+      val metrics = new ShuffleMetrics(SparkContext.getActive.get)
+      val shuffle = new BlockShuffle(stage.build(root), count, isOrderSensitive = false, metrics)
+      shuffle.readAll().addTo(stage, fragment.output)
+    }
+
+  /** Looks through the nodes that Spark puts between an exchange and its consumer. */
+  @tailrec
+  private def exchangeOf(plan: SparkPlan): SparkPlan = plan match {
+    case read: AQEShuffleReadExec => exchangeOf(read.child)
+    case stage: ExchangeQueryStageExec => exchangeOf(stage.plan)
+    case reused: ReusedExchangeExec => exchangeOf(reused.child)
+    case _ => plan
+  }
+}
