@@ -59,7 +59,7 @@ SNE_INLINE SNE_STATUS sne_string_keep(sne_string *string, sne_arena *arena) {
 SNE_INLINE bool sne_string_equal(const sne_string *left, const sne_string *right) {
   if (left->words[0] != right->words[0]) return false;
   if (left->words[1] == right->words[1]) return true;
-  return left->length > SNE_STRING_INLINE &&
+  return right->length > SNE_STRING_INLINE &&
          memcmp(left->pointer, right->pointer, left->length) == 0;
 }
 
