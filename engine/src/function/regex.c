@@ -190,14 +190,16 @@ SNE_INLINE sne_row_outcome replace_row(sne_call *call, uint32_t row) {
   regex_state *state = call->state;
   const sne_string *replacement = &SNE_ARGUMENT(sne_string, call, 2, row);
   const sne_bytes text = sne_text_argument(call, 0, row);
+  const int32_t position = SNE_ARGUMENT(int32_t, call, 3, row);
   size_t start = 0;
-  for (int32_t left = SNE_ARGUMENT(int32_t, call, 3, row); left > 1 && start < text.size; left--) {
+  for (int32_t left = position; left > 1 && start < text.size; left--) {
     // The position counts UTF-16 units, and Java's `$` looks at a CR before it.
     if (text.data[start] >= 0xf0 || text.data[start] == '\r') return SNE_ROW_DEFERRED;
     start += sne_text_character_size(text.data[start]);
   }
   const sne_bytes region = sne_text_between(text, start, text.size);
-  const search_result result = start && !region.size ? NOT_FOUND : search(state, region, 0);
+  const bool is_past_end = position > 1 && region.size == 0;
+  const search_result result = is_past_end ? NOT_FOUND : search(state, region, 0);
   if (result == NOT_FOUND) return sne_text_put_part(call, row, text);
   if (result == TOO_COSTLY || !sne_text_is_valid(replacement)) return SNE_ROW_DEFERRED;
   state->work.size = 0;
