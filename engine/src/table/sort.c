@@ -4,11 +4,15 @@
 //
 // A digit takes only the bits by which it varies within the run at hand. So several narrow keys are
 // sorted at once, and a key or a prefix that a run has in common takes no bits at all.
+// A string key that is read much and repeats its values is swapped for their ranks along the way.
 #include "table/sort.h"
+
+#include "table/sort_ranks.h"
 
 #define MAX_RADIX_BITS 11
 #define MAX_INSERTION_ENTRIES 24  // sorted by insertion rather than by radix
 #define MAX_COMPARED_ROWS 4       // sorted by comparing their values rather than by digits
+#define MIN_RANKED_ROWS 4096      // fewer strings stay in cache
 #define ROWS_PER_CANCEL_CHECK (1U << 20)
 #define STRING_DIGIT_BYTES 7  // the eighth byte says how many there are, or that more follow
 #define SIGN_BIT ((uint64_t)1 << 63)
@@ -26,10 +30,19 @@ typedef struct run {
   digit next;
 } run;
 
+typedef struct string_key {
+  size_t digits_read;
+  sne_vector ranks;  // without a type until ranking has been tried
+} string_key;
+
 typedef struct sorting {
   Sne__Plan__SortKey *const *keys;
   uint32_t key_count;
   const sne_vector *columns;
+  uint32_t count;
+  const sne_host *host;
+  string_key *strings;  // NULL, or one for each key
+  sne_arena arena;      // for those
   uint64_t *entries;
   uint64_t *words;  // one digit of a run, and then the other half of its radix sort
   uint32_t row_bits;
@@ -88,9 +101,26 @@ static void radix_sort(uint64_t *entries, uint64_t *spare, uint32_t count, uint3
   }
 }
 
+static const sne_vector *column_of(const sorting *sort, uint32_t key) {
+  const bool is_ranked = sort->strings && sort->strings[key].ranks.type;
+  return is_ranked ? &sort->strings[key].ranks : &sort->columns[sort->keys[key]->column];
+}
+
+// Ranking reads the whole column, so it waits until the key has cost a fair share of that. A rank
+// stands for all the digits of its string, so it serves a run whichever digit is next.
+static sne_status consider_ranking(sorting *sort, run ties) {
+  const sne_vector *column = column_of(sort, ties.next.key);
+  if (sort->count < MIN_RANKED_ROWS || column->type->storage != SNE_VIEW) return SNE_OK;
+  if (!sort->strings) SNE_SCRATCH_ZEROED(sort->strings, &sort->arena, sort->key_count);
+  string_key *key = &sort->strings[ties.next.key];
+  key->digits_read += ties.count;
+  if (key->ranks.type || key->digits_read < sort->count / 8) return SNE_OK;
+  return sne_sort_rank_strings(column, sort->count, sort->host, &sort->arena, &key->ranks);
+}
+
 static int compare_rows(const sorting *sort, uint32_t first_key, uint32_t left, uint32_t right) {
   for (uint32_t key = first_key; key < sort->key_count; key++) {
-    const sne_vector *column = &sort->columns[sort->keys[key]->column];
+    const sne_vector *column = column_of(sort, key);
     const int order = sne_order_compare(&sort->keys[key], 1, column, left, column, right);
     if (order) return order;
   }
@@ -187,7 +217,7 @@ SNE_INLINE void read_value_digits(const sorting *sort, run ties, const sne_vecto
 
 // Fills `words` with the next digit of a run, unless its range is empty.
 static digit_range read_digits(const sorting *sort, run ties) {
-  const sne_vector *column = &sort->columns[sort->keys[ties.next.key]->column];
+  const sne_vector *column = column_of(sort, ties.next.key);
   digit_range range = {0};
   if (ties.next.number > 0) {
     SNE_WITH_ORDERED_STORAGE(column->type->storage, read_value_digits, sort, ties, column, &range);
@@ -197,14 +227,15 @@ static digit_range read_digits(const sorting *sort, run ties) {
   return range;
 }
 
-// Packs digits into a run's entries, and returns the first one that is not there in full.
-SNE_VECTORISED static digit pack_digits(const sorting *sort, run ties) {
+// Packs digits into a run's entries, and gives the first one that is not there in full.
+SNE_VECTORISED static sne_status pack_digits(sorting *sort, run ties, digit *next) {
   uint64_t *restrict entries = sort->entries + ties.first;
   const uint64_t row_mask = sort->row_mask;
   for (uint32_t i = 0; i < ties.count; i++) entries[i] &= row_mask;
 
   uint32_t free_bits = 64 - sort->row_bits;
   while (ties.next.key < sort->key_count && free_bits) {
+    if (ties.next.number > 0) SNE_TRY(consider_ranking(sort, ties));
     const digit_range range = read_digits(sort, ties);
     const uint32_t bits = sne_bit_width(range.max - range.min);
     const uint32_t taken = SNE_MIN(bits, free_bits);
@@ -220,7 +251,8 @@ SNE_VECTORISED static digit pack_digits(const sorting *sort, run ties) {
     ties.next = range.is_last ? (digit){ties.next.key + 1, 0}
                               : (digit){ties.next.key, ties.next.number + 1};
   }
-  return ties.next;
+  *next = ties.next;
+  return SNE_OK;
 }
 
 static sne_status schedule(sorting *sort, run ties) {
@@ -231,7 +263,8 @@ static sne_status schedule(sorting *sort, run ties) {
 
 static sne_status sort_run(sorting *sort, run ties) {
   uint64_t *entries = sort->entries + ties.first;
-  const digit next = pack_digits(sort, ties);
+  digit next;
+  SNE_TRY(pack_digits(sort, ties, &next));
   radix_sort(entries, sort->words, ties.count, sort->row_bits);
   if (next.key == sort->key_count) return SNE_OK;
 
@@ -243,7 +276,8 @@ static sne_status sort_run(sorting *sort, run ties) {
   return SNE_OK;
 }
 
-static sne_status sort_all(sorting *sort, uint32_t count, const sne_host *host) {
+static sne_status sort_all(sorting *sort) {
+  const uint32_t count = sort->count;
   size_t unchecked_rows = 0;
   if (count > MAX_COMPARED_ROWS) {
     SNE_TRY(sort_run(sort, (run){.count = count}));
@@ -257,7 +291,7 @@ static sne_status sort_all(sorting *sort, uint32_t count, const sne_host *host) 
     unchecked_rows += ties.count;
     if (unchecked_rows >= ROWS_PER_CANCEL_CHECK) {
       unchecked_rows = 0;
-      SNE_TRY(host->check_cancelled(host->self));
+      SNE_TRY(sort->host->check_cancelled(sort->host->self));
     }
     SNE_TRY(sort_run(sort, ties));
   }
@@ -276,6 +310,9 @@ sne_status sne_sort_rows(Sne__Plan__SortKey *const *keys, uint32_t key_count,
       .keys = keys,
       .key_count = key_count,
       .columns = columns,
+      .count = count,
+      .host = host,
+      .arena = {.memory = workspace->memory},
       .entries = (uint64_t *)workspace->data,
       .words = (uint64_t *)workspace->data + count,
       .row_bits = row_bits,
@@ -283,7 +320,8 @@ sne_status sne_sort_rows(Sne__Plan__SortKey *const *keys, uint32_t key_count,
       .runs = {.memory = workspace->memory},
   };
   for (uint32_t row = 0; row < count; row++) sort.entries[row] = row;
-  SNE_TRY(sort_all(&sort, count, host));
+  SNE_TRY(sort_all(&sort));
+  sne_arena_free(&sort.arena);
   sne_buffer_free(&sort.runs);
 
   uint32_t *sorted = (uint32_t *)sort.words;
