@@ -20,3 +20,11 @@ SELECT id, r FROM (SELECT id, rank() OVER (ORDER BY k NULLS LAST) AS r FROM t) W
 CREATE TABLE edge USING parquet AS SELECT * FROM VALUES (2147483640), (2147483644), (2147483645) AS v(k);
 SELECT k, count(*) OVER (ORDER BY k RANGE BETWEEN UNBOUNDED PRECEDING AND 5 FOLLOWING) FROM edge;
 SELECT k, count(*) OVER (ORDER BY k RANGE BETWEEN CURRENT ROW AND 9 FOLLOWING) FROM edge;
+-- A later sort key is evaluated only to break ties.
+CREATE TABLE ties USING parquet AS SELECT /*+ COALESCE(1) */ * FROM VALUES (1, 0), (2, 4), (2, 5), (3, 0) AS v(a, b);
+-- ordered
+SELECT a, b FROM ties ORDER BY a, 20 div b LIMIT 3;
+-- ordered
+SELECT a, b FROM ties SORT BY a DESC, 20 div b, b + 1;
+-- ordered
+SELECT id FROM t ORDER BY g DESC, k + 1, id * 2 LIMIT 900;

@@ -1,13 +1,13 @@
 package org.apache.spark.sql.sne.exchange
 
-import org.apache.spark.sql.catalyst.expressions.{AttributeReference, Descending, NullsFirst}
+import org.apache.spark.sql.catalyst.expressions.AttributeReference
 import org.apache.spark.sql.catalyst.plans.physical._
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.native.RowCursor
 import org.apache.spark.sql.sne.proto.{BlockOutput, RowFingerprint, ShuffleOutput, Sort, SortKey}
 import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
-import org.apache.spark.sql.sne.translate.Columns
+import org.apache.spark.sql.sne.translate.{Columns, SortKeys}
 import org.apache.spark.sql.types.{IntegerType, LongType}
 import org.apache.spark.util.random.XORShiftRandom
 
@@ -59,11 +59,7 @@ private[exchange] object ShuffleRoot {
           single
         } else {
           val (rows, columns) = stage.columns(owner, input, ordering.map(_.child))
-          for ((order, column) <- ordering.zip(columns)) {
-            val key = SortKey.newBuilder().setColumn(column)
-            key.setDescending(order.direction == Descending)
-            plan.addRangeKeys(key.setNullsFirst(order.nullOrdering == NullsFirst))
-          }
+          plan.addAllRangeKeys(SortKeys.translate(ordering, columns))
           plan.setRangeBounds(ByteString.copyFrom(Array.concat(bounds.map(RowCursor.framed): _*)))
           plan.setPartitioning(ShuffleOutput.Partitioning.RANGE)
           partitioned(rows, bounds.length + 1, plan)

@@ -3,7 +3,6 @@ package org.apache.spark.sql.sne.exec
 import org.apache.spark.sql.catalyst.expressions.SortOrder
 import org.apache.spark.sql.execution.{SortExec, SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.sne.native.Counter
-import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
 import org.apache.spark.sql.sne.translate.SortKeys
 
@@ -14,13 +13,8 @@ case class SneSortExec(sortOrder: Seq[SortOrder], global: Boolean, child: SparkP
   override protected def asSpark: SparkPlan = SortExec(sortOrder, global, child)
   override protected def extraCounters: Seq[Counter] = Counter.Memory
 
-  override def addTo(stage: StageBuilder): Fragment = {
-    val (input, columns) = stage.columns(this, stage.child(child), sortOrder.map(_.child))
-    val sorted = stage.unary(this, input, input.output) {
-      _.setSort(proto.Sort.newBuilder().addAllKeys(SortKeys.translate(sortOrder, columns)))
-    }
-    stage.results(this, sorted, output, output)
-  }
+  override def addTo(stage: StageBuilder): Fragment =
+    new OrderNodes(stage, this).sort(stage.child(child), sortOrder)
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
     copy(child = newChild)

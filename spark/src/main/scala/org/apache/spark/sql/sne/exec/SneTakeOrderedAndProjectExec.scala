@@ -6,7 +6,6 @@ import org.apache.spark.sql.execution.{SparkPlan, SQLExecution, TakeOrderedAndPr
 import org.apache.spark.sql.execution.metric.SQLMetrics
 import org.apache.spark.sql.sne.exchange.Exchanges
 import org.apache.spark.sql.sne.native.Counter
-import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.stage.{DriverStage, Fragment, StageBuilder}
 import org.apache.spark.sql.sne.translate.{Columns, SortKeys}
 
@@ -25,18 +24,17 @@ case class SneTakeOrderedAndProjectExec(
   override protected def extraCounters: Seq[Counter] = Counter.Memory
 
   override def addTo(stage: StageBuilder): Fragment = {
-    val (heads, keys) = firstOfEachTask(stage)
+    val heads = firstOfEachTask(stage)
     val merged =
-      if (heads.partitionCount > 1) first(stage, Exchanges.singlePartition(stage, heads), keys)
+      if (heads.partitionCount > 1) first(stage, Exchanges.singlePartition(stage, heads))
       else stage.gather(this, heads)
     finish(stage, merged)
   }
 
   override def executeCollect(): Array[InternalRow] = executeQuery {
     val stage = new StageBuilder
-    val (heads, keys) = firstOfEachTask(stage)
-    val rows = DriverStage.collect(stage, heads) { (driver, all) =>
-      finish(driver, first(driver, all, keys))
+    val rows = DriverStage.collect(stage, firstOfEachTask(stage)) { (driver, all) =>
+      finish(driver, first(driver, all))
     }
     val rowCount = longMetric(Counter.Rows.key)
     rowCount.add(rows.length.toLong)
@@ -45,19 +43,15 @@ case class SneTakeOrderedAndProjectExec(
     rows
   }
 
-  /** Also gives the columns of the sort keys, which may follow the child's. */
-  private def firstOfEachTask(stage: StageBuilder): (Fragment, Seq[Int]) = {
-    val isSorted = SortOrder.orderingSatisfies(child.outputOrdering, sortOrder)
-    val rows = if (isSorted) slice(stage, stage.child(child), limit, 0) else stage.child(child)
-    val (input, keys) = stage.columns(this, rows, sortOrder.map(_.child))
-    (if (isSorted) input else first(stage, input, keys), keys)
-  }
-
-  private def first(stage: StageBuilder, input: Fragment, keys: Seq[Int]): Fragment =
-    stage.unary(this, input, input.output) {
-      _.setTopN(
-        proto.TopN.newBuilder().setLimit(limit).addAllKeys(SortKeys.translate(sortOrder, keys)))
+  private def firstOfEachTask(stage: StageBuilder): Fragment =
+    if (SortOrder.orderingSatisfies(child.outputOrdering, sortOrder)) {
+      slice(stage, stage.child(child), limit, 0)
+    } else {
+      first(stage, stage.child(child))
     }
+
+  private def first(stage: StageBuilder, rows: Fragment): Fragment =
+    new OrderNodes(stage, this).sort(rows, sortOrder, Some(limit))
 
   private def finish(stage: StageBuilder, rows: Fragment): Fragment =
     stage.results(this, if (offset > 0) slice(stage, rows, -1, offset) else rows, projectList, output)

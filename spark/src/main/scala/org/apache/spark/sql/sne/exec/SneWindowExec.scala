@@ -4,7 +4,6 @@ import org.apache.spark.sql.catalyst.expressions.{Expression, NamedExpression, S
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.window.WindowExec
 import org.apache.spark.sql.sne.native.Counter
-import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
 import org.apache.spark.sql.sne.translate.{Columns, SortKeys, WindowCalls}
 
@@ -21,20 +20,8 @@ case class SneWindowExec(
 
   override protected def extraCounters: Seq[Counter] = Counter.Memory
 
-  override def addTo(stage: StageBuilder): Fragment = {
-    val calls = new WindowCalls(windowExpression, orderSpec)
-    val keys = partitionSpec ++ orderSpec.map(_.child)
-    val (input, columns) = stage.columns(this, stage.child(child), keys ++ calls.arguments)
-
-    val window = proto.Window.newBuilder().setPassedColumns(child.output.length)
-    columns.take(partitionSpec.length).foreach(window.addPartitionKeys)
-    window.addAllOrderKeys(SortKeys.translate(orderSpec, columns.drop(partitionSpec.length)))
-    calls
-      .translate(columns.drop(keys.length), input.output, stage.expressions)
-      .foreach(window.addCalls(_))
-    val computed = stage.unary(this, input, child.output ++ calls.outputs)(_.setWindow(window))
-    stage.results(this, computed, child.output ++ calls.results, output)
-  }
+  override def addTo(stage: StageBuilder): Fragment =
+    new OrderNodes(stage, this).window(stage.child(child), partitionSpec, orderSpec, windowExpression)
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
     copy(child = newChild)

@@ -5,7 +5,6 @@ import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.window.{Partial, WindowGroupLimitExec}
 import org.apache.spark.sql.sne.native.Counter
-import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.stage.{Fragment, SneExec, StageBuilder}
 import org.apache.spark.sql.sne.translate.{Columns, SortKeys}
 import org.apache.spark.sql.sne.translate.WindowCalls.AsRanking
@@ -27,14 +26,9 @@ case class SneWindowGroupLimitExec(
   override protected def extraCounters: Seq[Counter] = if (isSorted) Nil else Seq(Counter.PeakMemory)
 
   override def addTo(stage: StageBuilder): Fragment = {
-    val (input, columns) =
-      stage.columns(this, stage.child(child), partitionSpec ++ orderSpec.map(_.child))
-    val groupLimit = proto.WindowGroupLimit.newBuilder().setLimit(limit).setIsPartial(!isSorted)
-    AsRanking.unapply(rankLikeFunction).foreach(ranking => groupLimit.setRanking(ranking.getKind))
-    columns.take(partitionSpec.length).foreach(groupLimit.addPartitionKeys)
-    groupLimit.addAllOrderKeys(SortKeys.translate(orderSpec, columns.drop(partitionSpec.length)))
-    val kept = stage.unary(this, input, input.output)(_.setWindowGroupLimit(groupLimit))
-    stage.results(this, kept, output, output)
+    val ranking = AsRanking.unapply(rankLikeFunction).get.getKind
+    new OrderNodes(stage, this)
+      .groupLimit(stage.child(child), partitionSpec, orderSpec, ranking, limit, !isSorted)
   }
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
