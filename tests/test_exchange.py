@@ -1,0 +1,161 @@
+"""Native shuffles and broadcasts, as Spark's scheduler and adaptive execution use them."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from pyspark.sql import functions
+
+from harness import run_on_sne
+from sne.session import configured, sne_settings
+
+ADAPTIVE = "spark.sql.adaptive.enabled"
+NO_BROADCAST = ("spark.sql.autoBroadcastJoinThreshold", "-1")
+
+
+@pytest.fixture(scope="module")
+def tables(root_session):
+    root_session.sql("CREATE DATABASE exchange")
+    root_session.sql("""
+        CREATE TABLE exchange.fact USING parquet AS SELECT
+          id, CAST(IF(id % 3 = 0, 7, id % 50) AS INT) AS k,
+          IF(id % 11 = 0, NULL, concat(repeat('é', CAST(id % 9 AS INT)), id % 23)) AS s,
+          IF(id % 13 = 0, NULL, CAST(id * 1234567.89 - 1e9 AS DECIMAL(30, 2))) AS m,
+          CASE id % 4 WHEN 0 THEN double('NaN') WHEN 1 THEN -0.0D ELSE id / 7 END AS d,
+          id % 2 = 0 AS b
+        FROM range(0, 6000, 1, 4)""")
+    root_session.sql("""
+        CREATE TABLE exchange.dim USING parquet AS
+        SELECT CAST(nullif(id, 3) AS INT) AS k, concat('name', id % 5) AS name FROM range(40)""")
+    root_session.sql("""
+        CREATE TABLE exchange.parts USING parquet PARTITIONED BY (k) AS
+        SELECT id, CAST(id % 10 AS INT) AS k FROM range(0, 200, 1, 1)""")
+
+
+@pytest.fixture(autouse=True)
+def use_tables(spark, tables):
+    spark.sql("USE exchange")
+
+
+@pytest.fixture(params=["true", "false"], ids=["adaptive", "static"])
+def both_modes(request, spark):
+    spark.conf.set(ADAPTIVE, request.param)
+
+
+@pytest.mark.parametrize("keys", ["7", "7, s, m", "7, d, b", "7, k + 1", "1", "2500, id"])
+def test_rows_land_in_sparks_partitions(spark, keys):
+    def query():
+        count, *columns = keys.split(", ")
+        frame = spark.table("fact").repartition(int(count), *map(functions.expr, columns))
+        return frame.withColumn("part", functions.spark_partition_id())
+
+    want = sorted((row.id, row.part) for row in query().collect())
+    got = run_on_sne(spark, query, fallback=True)
+    assert "SneShuffleExchange" in got.nodes
+    assert sorted((row[0], row[-1]) for row in got.rows) == want
+
+
+@pytest.mark.parametrize("order", ["s DESC NULLS FIRST, id", "m, id DESC", "d DESC, id", "b, id"])
+def test_ranges_give_a_total_order(spark, check, order):
+    spark.conf.set("spark.sql.adaptive.coalescePartitions.enabled", "false")
+    assert "SneShuffleExchange" in check(f"SELECT * FROM fact ORDER BY {order}", ordered=True).nodes
+
+
+@pytest.mark.usefixtures("both_modes")
+@pytest.mark.parametrize(
+    ("query", "count"),
+    [
+        ("SELECT count(*) FROM (SELECT /*+ REPARTITION(3) */ 1 FROM fact)", 1),
+        ("SELECT * FROM fact WHERE id < 0 ORDER BY s", 0),
+        ("SELECT count(*) FROM fact, dim", 1),
+        ("SELECT id FROM fact JOIN dim ON fact.k = dim.k AND name = 'none'", 0),
+        ("SELECT id FROM fact WHERE k NOT IN (SELECT k FROM dim)", 0),
+        ("SELECT DISTINCT k FROM fact WHERE k NOT IN (SELECT k FROM dim WHERE k > 3)", 14),
+    ],
+)
+def test_exchanges_without_rows_or_columns(check, query, count):
+    assert len(check(query).rows) == count
+
+
+@pytest.mark.usefixtures("both_modes")
+@pytest.mark.parametrize("hint", ["BROADCAST", "MERGE"])
+def test_a_fallen_back_join_reads_native_exchanges(spark, check, hint):
+    condition = "exists(array(f.id, 1), x -> x > length(d.name))"
+    query = f"SELECT /*+ {hint}(d) */ f.*, name FROM fact f JOIN dim d ON f.k = d.k AND {condition}"
+    nodes = check(query, fallback=True).nodes
+    assert {"BroadcastHashJoin", "SortMergeJoin"} & set(nodes)
+    assert {"SneBroadcastExchange", "SneShuffleExchange"} & set(nodes)
+
+
+@pytest.mark.usefixtures("both_modes")
+@pytest.mark.parametrize("hint", ["BROADCAST", "MERGE"])
+def test_exchanges_are_reused(check, hint):
+    outcome = check(f"""
+        SELECT /*+ {hint}(x), {hint}(y) */ f.id, x.name, y.name
+        FROM fact f JOIN dim x ON f.k = x.k JOIN dim y ON CAST(f.id AS INT) = y.k""")
+    assert "ReusedExchange" in outcome.nodes
+
+
+@pytest.mark.usefixtures("both_modes")
+def test_pruning_shares_the_joins_broadcast(check):
+    outcome = check("SELECT id FROM parts p JOIN dim d ON p.k = d.k WHERE name = 'name3'")
+    assert len(outcome.rows) == 20
+    assert "SneSubqueryBroadcast" in outcome.nodes
+    assert outcome.nodes.count("SneBroadcastExchange") == 1
+    assert "ReusedExchange" in outcome.nodes
+
+
+def test_a_skewed_partition_is_split(spark, check):
+    spark.conf.set(*NO_BROADCAST)
+    spark.conf.set("spark.sql.files.maxPartitionBytes", "30k")
+    spark.conf.set("spark.sql.adaptive.skewJoin.skewedPartitionThresholdInBytes", "100")
+    spark.conf.set("spark.sql.adaptive.skewJoin.skewedPartitionFactor", "1.5")
+    spark.conf.set("spark.sql.adaptive.advisoryPartitionSizeInBytes", "1k")
+    assert "skewed" in check("SELECT id, s, name FROM fact f JOIN dim d ON f.k = d.k").plan
+
+
+def test_a_join_that_turns_out_small_reads_locally(spark, check):
+    spark.conf.set(*NO_BROADCAST)
+    spark.conf.set("spark.sql.adaptive.autoBroadcastJoinThreshold", "10k")
+    outcome = check("SELECT id, s, name FROM fact f JOIN dim d ON f.k = d.k")
+    assert "SneBroadcastHashJoin" in outcome.nodes
+    assert "AQEShuffleRead local" in outcome.plan
+
+
+def test_compact_blocks_do_not_make_a_table_look_small(spark, check):
+    spark.conf.set(*NO_BROADCAST)
+    spark.conf.set("spark.sql.adaptive.autoBroadcastJoinThreshold", "50k")  # the rows take 96 kB
+    outcome = check("SELECT count(*) FROM fact x JOIN fact y ON x.id = y.id + 1")
+    assert "SneBroadcastHashJoin" not in outcome.nodes
+
+
+def test_a_broadcast_keeps_to_sparks_size_limit(spark, check):
+    spark.conf.set("spark.sql.maxBroadcastTableSize", "100")
+    assert check("SELECT /*+ BROADCAST(d) */ id FROM fact f JOIN dim d ON f.k = d.k").error
+
+
+def test_a_damaged_map_output_is_computed_again(spark):
+    def data_files():
+        disk = spark._jvm.org.apache.spark.SparkEnv.get().blockManager().diskBlockManager()
+        return {path for root in disk.localDirsString() for path in Path(root).glob("*/*.data")}
+
+    with configured(spark, sne_settings(fallback=False)):
+        frame = spark.table("fact").select("id", "s").repartition(3, "id")
+        before = data_files()
+        want = sorted(frame.collect())
+        written = data_files() - before
+        victim = min(written)
+        damaged = bytearray(victim.read_bytes())
+        damaged[len(damaged) // 2] ^= 1
+        victim.write_bytes(damaged)
+        assert sorted(frame.collect()) == want
+        assert data_files() - before - written
+
+
+def test_shuffle_files_are_encrypted(tmp_path):
+    job = Path(__file__).with_name("encrypted_job.py")
+    finished = subprocess.run(
+        [sys.executable, job, tmp_path], cwd=tmp_path, capture_output=True, text=True, timeout=600
+    )
+    assert finished.returncode == 0, finished.stderr
