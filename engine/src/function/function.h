@@ -35,11 +35,6 @@ SNE_STATUS sne_call_deferred(sne_call *call, uint8_t **deferred);
 // Flags to set for invalid input: deferred rows in ANSI mode, and otherwise nulls.
 SNE_STATUS sne_call_invalid(sne_call *call, uint8_t **invalid);
 
-// What a kernel that works row by row made of one row.
-typedef enum sne_outcome { SNE_COMPUTED, SNE_INVALID, SNE_DEFERRED } sne_outcome;
-// Sets the row's flag for an outcome other than SNE_COMPUTED.
-SNE_STATUS sne_call_reject(sne_call *call, uint32_t row, sne_outcome outcome);
-
 typedef sne_status (*sne_kernel)(sne_call *call);
 
 // What a function learns, once per task, to choose its kernel.

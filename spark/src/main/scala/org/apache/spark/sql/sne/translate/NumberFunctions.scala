@@ -41,11 +41,7 @@ object NumberFunctions extends FunctionFamily {
 
     case e: Sqrt => NativeCall("sqrt", e.children)
     case e: Cbrt => NativeCall("cbrt", e.children)
-    case e: Cos => NativeCall("cos", e.children, risk = Risk.Defers)
-    case e: Log => NativeCall("log", e.children)
-    case e: Log2 => NativeCall("log2", e.children)
-    case e: Log10 => NativeCall("log10", e.children)
-    case e: Pow => NativeCall("pow", e.children, risk = Risk.Defers)
+    case e: Cos => NativeCall("cos", e.children)
     case e: IsNaN => NativeCall("is_nan", e.children)
     case e: NormalizeNaNAndZero => NativeCall("normalize", e.children)
   }
