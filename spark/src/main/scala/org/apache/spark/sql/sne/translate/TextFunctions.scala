@@ -24,7 +24,9 @@ object TextFunctions extends FunctionFamily {
     case e: Length if e.child.dataType == BinaryType => NativeCall("octet_length", e.children)
     case e: Length => NativeCall("length", e.children)
     case e: OctetLength => NativeCall("octet_length", e.children)
-    case e: Substring => NativeCall("substring", e.children, risk = Risk.Defers)
+    // An extreme length makes Spark's bounds for binary wrap, and it tries to allocate gigabytes.
+    case e: Substring =>
+      NativeCall("substring", e.children, risk = Risk(e.dataType == BinaryType, defers = true))
     case e: Concat if e.children.nonEmpty => NativeCall("concat", e.children, risk = Risk.Defers)
     case e: Upper => changeCase("upper", e, CaseTables.upper)
     case e: Lower => changeCase("lower", e, CaseTables.lower)
