@@ -198,7 +198,7 @@ CASES: dict[str, str | Case] = {
                           "instr(phrase, 'meadow')"),
     "string-long": sums("$documents", "length(body)", "instr(body, 'abc')", "hash(upper(body))"),
     "like": counts("$texts", "phrase LIKE 'cedar%'", "url LIKE '%onyx%'",
-                   "phrase LIKE '%a_ar%12%'"),
+                   "phrase LIKE '%c_dar%12%'"),
     "regexp-extract": checksum("$texts", "regexp_extract(url, '/([a-z]+)/([0-9]+)', 2)"),
     "regexp-replace": checksum("$texts", "regexp_replace(phrase, '[0-9]+', '#')"),
     "parse-url": checksum("$texts", "parse_url(url, 'HOST'), parse_url(url, 'QUERY', 'tag')"),
