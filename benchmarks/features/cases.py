@@ -112,7 +112,7 @@ CASES: dict[str, str | Case] = {
                          " sum(i64) FILTER (WHERE flag) FROM $numbers",
     "aggregate-moments": "SELECT few, stddev(f64), stddev_pop(f32), variance(i32), var_pop(i64)"
                          " FROM $numbers GROUP BY few ORDER BY few",
-    "aggregate-first-last": grouped("$numbers", "code", "first(code + 1), last(code * 2, true)"),
+    "aggregate-first-last": grouped("$numbers", "code", "first(code | 1), last(~code, true)"),
     "aggregate-few-keys": grouped("$numbers", "kind, few", "count(*), sum(i64), max(f64)"),
     "aggregate-many-keys": grouped("$events", "many"),
     "aggregate-string-keys": grouped("$events", "account"),
