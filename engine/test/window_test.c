@@ -195,10 +195,42 @@ static void spills_a_large_partition(void **state) {
   }
 }
 
+static sne_store *run_group_limit(fixture *self, sne_store *input, uint32_t limit,
+                                  bool is_partial) {
+  Sne__Plan__SortKey key = SNE__PLAN__SORT_KEY__INIT, *keys = &key;
+  key.column = KEY;
+  Sne__Plan__WindowGroupLimit plan = SNE__PLAN__WINDOW_GROUP_LIMIT__INIT;
+  plan.partition_keys = (uint32_t[]){PARTITION};
+  plan.order_keys = &keys;
+  plan.n_partition_keys = plan.n_order_keys = 1;
+  plan.ranking = SNE__PLAN__RANKING__KIND__RANK;
+  plan.limit = limit;
+  plan.is_partial = is_partial;
+  Sne__Plan__Node node = SNE__PLAN__NODE__INIT;
+  node.operator_case = SNE__PLAN__NODE__OPERATOR_WINDOW_GROUP_LIMIT;
+  node.window_group_limit = &plan;
+  return fixture_drain(self, fixture_operator(self, &node, kinds, COLUMNS, &input, 1, NULL));
+}
+
+// The input is sorted, so what a partial limit leaves is too.
+static void partial_limit_gives_up_without_losing_rows(void **state) {
+  fixture *self = *state;
+  sne_store *input = random_rows(self, 400000, 4);
+  const uint32_t expected = run_group_limit(self, input, 3, false)->count;
+  for (uint32_t has_memory = 0; has_memory < 2; has_memory++) {
+    sne_budget_close(&self->context.budget);
+    self->memory_limit = has_memory ? SIZE_MAX : 0;
+    sne_store *candidates = run_group_limit(self, input, 3, true);
+    assert_in_range(candidates->count, expected + 1, input->count - 1);
+    assert_int_equal(run_group_limit(self, candidates, 3, false)->count, expected);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(computes_each_frame),
       FIXTURE_TEST(spills_a_large_partition),
+      FIXTURE_TEST(partial_limit_gives_up_without_losing_rows),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
