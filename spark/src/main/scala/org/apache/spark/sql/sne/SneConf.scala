@@ -27,6 +27,12 @@ object SneConf {
     .toSequence
     .createWithDefault(Nil)
 
+  val Rewrites: ConfigEntry[Boolean] = SQLConf
+    .buildConf("spark.sne.rewrites")
+    .doc("Lets SNE reorder joins, broadcast sides that prove small and aggregate before roll-ups.")
+    .booleanConf
+    .createWithDefault(false)
+
   /** Makes the settings known to Spark, which then checks their values and lists them. */
   def register(): Unit = ()
 }

@@ -1,12 +1,15 @@
 package org.apache.spark.sql.sne
 
 import org.apache.spark.sql.{SparkSessionExtensions, SparkSessionExtensionsProvider}
+import org.apache.spark.sql.sne.rewrite.{ReorderJoins, UseSmallSides}
 import org.apache.spark.sql.sne.rules.{CheckAdaptivePlan, ConvertStage, PreferHashJoin}
 
 /** SNE's entry point, which Spark finds through META-INF/services. */
 class SneExtensions extends SparkSessionExtensionsProvider {
   override def apply(extensions: SparkSessionExtensions): Unit = {
     SneConf.register()
+    extensions.injectPreCBORule(new ReorderJoins(_))
+    extensions.injectRuntimeOptimizerRule(new UseSmallSides(_))
     extensions.injectPlannerStrategy(new PreferHashJoin(_))
     extensions.injectQueryStagePrepRule(new CheckAdaptivePlan(_))
     extensions.injectColumnar(new ConvertStage(_))

@@ -27,6 +27,9 @@ trait SneJoinExec extends BaseJoinExec with MirrorsSpark {
 
   override protected def extraCounters: Seq[Counter] = Counter.Memory
 
+  override protected def stringArgs: Iterator[Any] =
+    super.stringArgs.filterNot(arg => arg.isInstanceOf[Boolean] || arg == columns) ++ columns
+
   /** Makes the keys columns of each side, and describes the join of the two. */
   protected def describe(
       stage: StageBuilder,

@@ -6,6 +6,7 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.adaptive.QueryStageExec
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike
 import org.apache.spark.sql.sne.exec.PreviewExec
+import org.apache.spark.sql.sne.rewrite.{PostponeLargeShuffles, ReadSmallTablesInPlace}
 
 /**
  * Adaptive execution converts a stage at a time, after earlier stages have run. This rule converts
@@ -16,8 +17,10 @@ import org.apache.spark.sql.sne.exec.PreviewExec
 final class CheckAdaptivePlan(session: SparkSession) extends Rule[SparkPlan] {
 
   override def apply(plan: SparkPlan): SparkPlan = Policy.of(session, plan) match {
-    case Some(policy) if !wasChecked(plan) => new PreviewExec(plan, new Converter(policy)(plan))
-    case _ => plan
+    case Some(policy) =>
+      val prepared = if (policy.rewrites) ReadSmallTablesInPlace.hide(PostponeLargeShuffles(session, plan)) else plan
+      if (wasChecked(plan)) prepared else new PreviewExec(prepared, new Converter(policy)(plan))
+    case None => plan
   }
 
   /** A plan under way, or a pruning subquery that is being made into a broadcast. */

@@ -4,6 +4,7 @@ import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.{ColumnarRule, SparkPlan}
 import org.apache.spark.sql.sne.exec.PreviewExec
+import org.apache.spark.sql.sne.rewrite.{PostponeLargeShuffles, ReadSmallTablesInPlace}
 
 /**
  * Makes a plan native just before it runs, when Spark has finished rearranging it. Under adaptive
@@ -12,8 +13,10 @@ import org.apache.spark.sql.sne.exec.PreviewExec
 final class ConvertStage(session: SparkSession) extends ColumnarRule {
   override def preColumnarTransitions: Rule[SparkPlan] = new Rule[SparkPlan] {
     override def apply(plan: SparkPlan): SparkPlan = {
-      val stage = PreviewExec.remove(plan)
-      Policy.of(session, stage).fold(stage)(new Converter(_)(stage))
+      val stage = ReadSmallTablesInPlace.reveal(PostponeLargeShuffles.resume(PreviewExec.remove(plan)))
+      Policy.of(session, stage).fold(stage){ policy =>
+        ReadSmallTablesInPlace.replace(new Converter(policy)(stage))
+      }
     }
   }
 }

@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.exchange.Exchange
 import org.apache.spark.sql.sne.exec.FallbackExec
+import org.apache.spark.sql.sne.rewrite.AggregateBeforeExpand
 
 /** Replaces each node that the engine can run by its native form, and notes why others stay. */
 private[rules] final class Converter(policy: Policy) {
@@ -44,7 +45,8 @@ private[rules] final class Converter(policy: Policy) {
     refusal(plan).fold(toNative(plan))(fallBack(plan, _))
 
   private def toNative(plan: SparkPlan): SparkPlan = {
-    val native = Operators.native(plan)
+    val direct = Operators.native(plan)
+    val native = if (policy.rewrites) AggregateBeforeExpand(direct) else direct
     native.copyTagsFrom(plan)
     native
   }

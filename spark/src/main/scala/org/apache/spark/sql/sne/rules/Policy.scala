@@ -9,7 +9,10 @@ import org.apache.spark.sql.sne.SneConf
 import org.apache.spark.sql.sne.native.NativeLibrary
 
 /** What the session's settings allow, as they stand while one plan is made. */
-private[rules] final case class Policy(allowsFallback: Boolean, sparkOperators: Seq[String]) {
+private[sne] final case class Policy(allowsFallback: Boolean, sparkOperators: Seq[String], allowsRewrites: Boolean) {
+
+  /** The rewrites count on the engine's costs, not on Spark's. */
+  def rewrites: Boolean = allowsRewrites && sparkOperators.isEmpty
 
   def refusal(plan: SparkPlan): Option[String] =
     if (sparkOperators.exists(Operators.nameOf(plan).equalsIgnoreCase)) {
@@ -26,7 +29,7 @@ private[rules] final case class Policy(allowsFallback: Boolean, sparkOperators: 
     }
 }
 
-private[rules] object Policy extends Logging {
+private[sne] object Policy extends Logging {
   private val hasWarned = new AtomicBoolean
 
   /** None where SNE takes no part: it is off, the query is a stream, or the library is missing. */
@@ -35,7 +38,7 @@ private[rules] object Policy extends Logging {
     if (!conf.getConf(SneConf.Enabled) || isStreaming) {
       None
     } else {
-      val policy = Policy(conf.getConf(SneConf.Fallback), conf.getConf(SneConf.SparkOperators))
+      val policy = Policy(conf.getConf(SneConf.Fallback), conf.getConf(SneConf.SparkOperators), conf.getConf(SneConf.Rewrites))
       NativeLibrary.failure.foreach { cause =>
         val problem = s"SNE cannot load its native library: $cause"
         policy.requireFallback(problem)

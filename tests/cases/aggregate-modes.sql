@@ -1,0 +1,20 @@
+-- Aggregates with string buffers, filters that guard errors, try modes, and halves in one stage.
+CREATE TABLE t USING parquet AS SELECT /*+ COALESCE(1) */ id, CAST(id % 7 AS INT) AS g, CASE WHEN id % 5 > 0 THEN concat('a long enough value ', id * 37 % 101) END AS s, CAST(id % 4 AS INT) AS d, id % 3 = 0 AS b, CAST(id / 8 AS DECIMAL(20,3)) AS m, CAST(id AS FLOAT) / 4 AS f FROM range(5000);
+CREATE TABLE o USING parquet AS SELECT /*+ COALESCE(1) */ * FROM VALUES (1, 9223372036854775807, 9E37BD), (1, 1, 9E37BD), (1, -5, 9E37BD), (2, 7, 1BD), (3, NULL, NULL) AS v(g, l, m);
+SELECT g, min(s), max(s), min(b), max(CAST(s AS BINARY)), count(s), sum(f), avg(f) FROM t GROUP BY g;
+SELECT g, first(s), last(s), first(s, true), last(s, true), first(m), last(d) FROM t GROUP BY g;
+SELECT min(s), first(s), last(s), first(d) FILTER (WHERE id > 77) FROM t;
+SELECT min(s), first(s), last(m), avg(d) FROM t WHERE id % 9 = 10;
+SELECT g, max(s), count(DISTINCT d), sum(m) FROM t GROUP BY g;
+SELECT g, max(s), count(DISTINCT d), count(DISTINCT b), avg(m) FROM t GROUP BY g;
+SELECT g, sum(id DIV d) FILTER (WHERE d > 0), max(id % d) FILTER (WHERE d > 1) FROM t GROUP BY g;
+SELECT g, sum(id DIV d) FILTER (WHERE d < 2) FROM t GROUP BY g;
+SELECT g, try_sum(l), try_sum(m), try_avg(l), try_avg(m), try_sum(g) FROM o GROUP BY g;
+SELECT try_sum(l), try_sum(g) FROM o WHERE g % 5 = 4;
+SELECT min(NULL), max(NULL), count(NULL), first(NULL), sum(NULL) FROM t;
+SELECT 1 FROM t HAVING true;
+SELECT g, sum(m), avg(m), max(s), stddev(d), count(*) FILTER (WHERE b) FROM (SELECT /*+ REPARTITION(g) */ * FROM t) GROUP BY g;
+SELECT g, count(DISTINCT d), avg(m), min(s) FROM (SELECT /*+ REPARTITION(g) */ * FROM t) GROUP BY g;
+SELECT DISTINCT g, d + 1 FROM (SELECT /*+ REPARTITION(g) */ * FROM t);
+SELECT g, first(s), last(s) FROM (SELECT * FROM t DISTRIBUTE BY g SORT BY g, id DESC) GROUP BY g;
+SELECT (SELECT count(*) FROM t), (SELECT max(s) FROM t), (SELECT avg(m) FROM t), g FROM o;

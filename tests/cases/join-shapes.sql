@@ -1,0 +1,23 @@
+-- Joins with computed, null-safe and float keys, either side broadcast, and no columns wanted.
+CREATE TABLE l USING parquet AS SELECT id, CASE WHEN id % 9 > 0 THEN CAST(id % 50 AS INT) END AS k, CASE id % 4 WHEN 0 THEN -0.0D WHEN 1 THEN double('NaN') WHEN 2 THEN 1.5D END AS f FROM range(300);
+CREATE TABLE r USING parquet AS SELECT id, CASE WHEN id % 7 > 0 THEN id % 70 END AS k, CASE id % 3 WHEN 0 THEN 0.0D WHEN 1 THEN double('NaN') END AS f FROM range(90);
+SELECT l.id, r.id FROM l JOIN r ON l.k <=> r.k;
+SELECT l.id, r.id, l.f FROM l JOIN r ON l.f = r.f AND l.k + 1 = r.k;
+SELECT count(*) FROM l JOIN r ON l.k = r.k;
+SELECT l.id + r.id, l.k, l.k FROM l JOIN r ON l.k = r.k JOIN r q ON l.id = q.k;
+SELECT /*+ BROADCAST(l) */ l.id, r.id FROM l LEFT JOIN r ON l.k > r.k + 45;
+SELECT /*+ BROADCAST(r) */ l.id, r.id FROM l RIGHT JOIN r ON l.k > r.k + 45;
+SELECT /*+ BROADCAST(l) */ l.id FROM l LEFT SEMI JOIN r ON l.k > r.k + 45;
+SELECT /*+ BROADCAST(l) */ l.id FROM l LEFT ANTI JOIN r ON l.k > r.k + 45;
+SELECT /*+ BROADCAST(l) */ l.id, r.id FROM l FULL JOIN (SELECT * FROM r WHERE id % 3 = 4) r ON l.k > r.k;
+SELECT l.id FROM l LEFT SEMI JOIN r;
+SELECT a.id, b.id FROM l JOIN r a ON l.k = a.k LEFT JOIN r b ON l.k = b.k WHERE NOT EXISTS (SELECT 1 FROM r WHERE r.k = l.id);
+SET spark.sql.autoBroadcastJoinThreshold=-1;
+SELECT l.id, r.id FROM l FULL JOIN r ON l.k <=> r.k AND l.id > r.id;
+SELECT l.id, r.id FROM l RIGHT JOIN r ON l.f = r.f AND l.k + 1 = r.k;
+SELECT r.id FROM r LEFT SEMI JOIN l ON l.k = r.k AND l.id > r.id * 4;
+SELECT r.id FROM r LEFT ANTI JOIN l ON l.k = r.k AND l.id > r.id * 4;
+SELECT id, EXISTS (SELECT 1 FROM l WHERE l.k = r.k AND l.id > r.id * 4) FROM r;
+SELECT r.id, c FROM r JOIN (SELECT CAST(k AS BIGINT) AS k, count(*) AS c FROM l GROUP BY 1) a ON a.k = r.k;
+SELECT k FROM l INTERSECT SELECT k FROM r;
+SELECT k FROM r EXCEPT SELECT k FROM l;
