@@ -41,7 +41,12 @@ object Exchanges {
     }
 
   /** Waits for a join's broadcast side, and gives it with an id that is unique to its data. */
-  def broadcast(stage: StageBuilder, plan: SparkPlan): (Fragment, String) = {
+  def broadcast(stage: StageBuilder, plan: SparkPlan): (Fragment, String) = plan match {
+    case replicated: SneReplicateExec => (stage.child(replicated), replicated.dataId)
+    case _ => received(stage, plan)
+  }
+
+  private def received(stage: StageBuilder, plan: SparkPlan): (Fragment, String) = {
     val exchange = exchangeOf(plan) match {
       case native: SneBroadcastExchangeExec => native
       // Spark's table has lost the rows' order and those with null keys, so they are read again.

@@ -21,12 +21,14 @@ import org.apache.spark.util.Utils
  * @param files Spark's scan, without any subquery: rules only see those in this node's own fields
  * @param conditions applied exactly; all are deterministic and cannot fail
  * @param unused positions in the output of `files` that are not handed on
+ * @param isWhole whether it is one input that every task has, instead of a partition for each
  */
 case class SneScanExec(
     files: FileSourceScanExec,
     partitionFilters: Seq[Expression],
     conditions: Seq[Expression],
-    unused: Set[Int])
+    unused: Set[Int],
+    isWhole: Boolean = false)
     extends LeafExecNode
     with SneExec {
 
@@ -70,8 +72,13 @@ case class SneScanExec(
     ScanConditions.addTo(scan, conditions, files.output, stage.expressions)
 
     val reader = SparkSplitReader(files, settings)
-    val splits = new SplitRDD(sparkContext, listing.partitions, listing.hadoop, reader)
-    stage.source(this, output, splits)((node, input) => node.setScan(scan.setInput(input)))
+    def configure(node: proto.Node.Builder, input: Int) = node.setScan(scan.setInput(input))
+    if (isWhole) {
+      val splits = new AllSplits(listing.partitions.flatMap(_.files).toArray, listing.hadoop, reader)
+      stage.sharedSource(this, output, splits)(configure)
+    } else {
+      stage.source(this, output, new SplitRDD(sparkContext, listing.partitions, listing.hadoop, reader))(configure)
+    }
   }
 
   override protected def doCanonicalize(): SparkPlan = {
@@ -80,7 +87,8 @@ case class SneScanExec(
       files.canonicalized.asInstanceOf[FileSourceScanExec],
       QueryPlan.normalizePredicates(pruning, files.output),
       QueryPlan.normalizePredicates(conditions, files.output),
-      unused)
+      unused,
+      isWhole)
   }
 
   override def nodeName: String =

@@ -14,7 +14,7 @@ import org.apache.spark.sql.execution.datasources.{FilePartition, PartitionedFil
 import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2
 import org.apache.spark.sql.sne.native.HostStream
 import org.apache.spark.sql.sne.proto.FileSplit
-import org.apache.spark.sql.sne.stage.TaskInput
+import org.apache.spark.sql.sne.stage.{SharedInput, TaskInput}
 import org.apache.spark.sql.sne.translate.Literals
 import org.apache.spark.util.Utils
 
@@ -33,6 +33,12 @@ private[scan] final class SplitRDD(
 
   override def compute(split: Partition, task: TaskContext): Iterator[TaskInput] =
     Iterator.single(new SplitInput(split.asInstanceOf[FilePartition].files.iterator, hadoop, reader))
+}
+
+/** All the splits of a scan, as an input that every task has. */
+private[scan] final class AllSplits(files: Array[PartitionedFile], hadoop: HadoopSettings, reader: SparkSplitReader)
+    extends SharedInput {
+  override def open(): TaskInput = new SplitInput(files.iterator, hadoop, reader)
 }
 
 private final class SplitInput(

@@ -1,0 +1,67 @@
+package org.apache.spark.sql.sne.rewrite
+
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.plans._
+import org.apache.spark.sql.catalyst.plans.logical._
+import org.apache.spark.sql.sne.translate.ExpressionSupport
+
+/**
+ * A tree of joins taken apart into what may be rearranged.
+ *
+ * @param inputs what the inner joins join
+ * @param conditions conjuncts that cannot fail, and so may be tested wherever their columns meet
+ * @param tail what may move above all inner joins, but no lower than it was, innermost first:
+ *   left joins, and conjuncts that can fail or that read a left join's columns. Each is a node whose
+ *   first child is to be replaced.
+ */
+private[rewrite] final case class JoinRegion(
+    inputs: Seq[LogicalPlan],
+    conditions: Seq[Expression],
+    tail: Seq[LogicalPlan]) {
+
+  private lazy val columns: AttributeSet = AttributeSet(inputs.flatMap(_.output))
+
+  private def isFree(conjunct: Expression): Boolean =
+    conjunct.references.subsetOf(columns) && !ExpressionSupport.canFail(conjunct)
+
+  private def where(conjuncts: Seq[Expression], node: LogicalPlan): JoinRegion = {
+    val (free, bound) = conjuncts.partition(isFree)
+    JoinRegion(inputs, conditions ++ free, tail ++ bound.reduceOption(And).map(Filter(_, node)))
+  }
+}
+
+private[rewrite] object JoinRegion extends PredicateHelper {
+
+  /** A plan that is no tree of joins gives a region of one input. */
+  def of(plan: LogicalPlan): JoinRegion = takeApart(plan).getOrElse(JoinRegion(Seq(plan), Nil, Nil))
+
+  private def takeApart(plan: LogicalPlan): Option[JoinRegion] = plan match {
+    case _ if !plan.expressions.forall(_.deterministic) => None
+    case Join(left, right, _: InnerLike, Some(condition), JoinHint.NONE) =>
+      val conjuncts = splitConjunctivePredicates(condition)
+      val keys = conjuncts.filter(isKey(_, left, right))
+      // A key has to stay a key, so a side whose left join supplies it stays whole.
+      def side(child: LogicalPlan): JoinRegion = takeApart(child)
+        .filter(region => keys.forall(_.references.intersect(child.outputSet).subsetOf(region.columns)))
+        .getOrElse(JoinRegion(Seq(child), Nil, Nil))
+      Option.when(!keys.exists(ExpressionSupport.canFail)) {
+        val (l, r) = (side(left), side(right))
+        JoinRegion(l.inputs ++ r.inputs, l.conditions ++ r.conditions, l.tail ++ r.tail)
+          .where(conjuncts, plan)
+      }
+    case Join(left, _, LeftOuter | LeftSemi | LeftAnti, _, JoinHint.NONE) =>
+      val region = of(left)
+      Some(region.copy(tail = region.tail :+ plan))
+    case Project(columns, child) if columns.forall(_.isInstanceOf[Attribute]) => takeApart(child)
+    case Filter(condition, child) =>
+      takeApart(child).map(_.where(splitConjunctivePredicates(condition), plan))
+    case _ => None
+  }
+
+  def isKey(conjunct: Expression, left: LogicalPlan, right: LogicalPlan): Boolean =
+    conjunct match {
+      case Equality(a, b) =>
+        canEvaluate(a, left) && canEvaluate(b, right) || canEvaluate(a, right) && canEvaluate(b, left)
+      case _ => false
+    }
+}

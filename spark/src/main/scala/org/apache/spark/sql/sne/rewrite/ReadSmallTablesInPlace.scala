@@ -1,0 +1,78 @@
+package org.apache.spark.sql.sne.rewrite
+
+import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.catalyst.trees.TreeNodeTag
+import org.apache.spark.sql.catalyst.trees.TreePattern.PLAN_EXPRESSION
+import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, Exchange}
+import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, BroadcastNestedLoopJoinExec}
+import org.apache.spark.sql.sne.exchange.{SneBroadcastExchangeExec, SneReplicateExec}
+import org.apache.spark.sql.sne.exec.SneBroadcastHashJoinExec
+import org.apache.spark.sql.sne.scan.SneScanExec
+import org.apache.spark.sql.sne.stage.SneExec
+
+/**
+ * Has each executor read a small table itself, in the stage that joins it. A broadcast takes a job
+ * and a round of adaptive planning, which cost far more than the engine takes to read a few files.
+ */
+private[sne] object ReadSmallTablesInPlace {
+  private val MaxFiles = 4
+  private val WasHidden = TreeNodeTag[Unit]("sne.hiddenBroadcast")
+
+  /** Keeps adaptive execution from making stages of such broadcasts. */
+  def hide(plan: SparkPlan): SparkPlan = hide(plan, isCoPartitioned = false)
+
+  /** Puts them back, in a stage that is about to be made native. */
+  def reveal(stage: SparkPlan): SparkPlan = stage.transformUp { case HiddenBroadcastExec(exchange) =>
+    exchange.setTagValue(WasHidden, ())
+    exchange
+  }
+
+  /** Replaces them where all turned out native. Any other runs as an ordinary broadcast. */
+  def replace(stage: SparkPlan): SparkPlan = stage.transformUp { case join: SneBroadcastHashJoinExec =>
+    join.mapChildren {
+      case exchange @ SneBroadcastExchangeExec(mode, table)
+          if exchange.getTagValue(WasHidden).nonEmpty && !table.exists(!_.isInstanceOf[SneExec]) =>
+        SneReplicateExec(mode, table.transformUp { case scan: SneScanExec => scan.copy(isWhole = true) })
+      case other => other
+    }
+  }
+
+  /** Spark coalesces the shuffles below a shuffled join only if every leaf there is a stage. */
+  private def hide(plan: SparkPlan, isCoPartitioned: Boolean): SparkPlan = plan match {
+    case join: BroadcastHashJoinExec if !isCoPartitioned =>
+      join.mapChildren {
+        case exchange: BroadcastExchangeExec if isSmallTable(exchange.child) => HiddenBroadcastExec(exchange)
+        case other => hide(other)
+      }
+    case _: Exchange | _: WaitingJoinExec => plan.mapChildren(hide)
+    case _: UnaryExecNode | _: UnionExec | _: BroadcastNestedLoopJoinExec =>
+      plan.mapChildren(hide(_, isCoPartitioned))
+    case _ => plan.mapChildren(hide(_, isCoPartitioned = true))
+  }
+
+  private def isSmallTable(plan: SparkPlan): Boolean = plan match {
+    case _ if plan.containsPattern(PLAN_EXPRESSION) => false
+    case _: ProjectExec | _: FilterExec => isSmallTable(plan.children.head)
+    case scan: FileSourceScanExec =>
+      val files = scan.relation.location
+      files.sizeInBytes <= plan.conf.autoBroadcastJoinThreshold && files.inputFiles.length <= MaxFiles
+    case _ => false
+  }
+}
+
+/** A broadcast that Spark's rules do not see. It only stands in a plan between stages. */
+private final case class HiddenBroadcastExec(exchange: BroadcastExchangeExec) extends LeafExecNode {
+  override def output: Seq[Attribute] = exchange.output
+  override def outputPartitioning: Partitioning = exchange.outputPartitioning
+  override def innerChildren: Seq[SparkPlan] = Nil
+  override def simpleString(maxFields: Int): String = s"$nodeName ${output.mkString("[", ",", "]")}"
+
+  /** Dynamic partition pruning looks for the join that broadcasts its keys. */
+  override protected def doCanonicalize(): SparkPlan = exchange.canonicalized
+
+  override protected def doExecute(): RDD[InternalRow] = exchange.execute()
+}

@@ -1,0 +1,129 @@
+package org.apache.spark.sql.sne.rewrite
+
+import org.apache.spark.sql.SparkSession
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.optimizer.JoinSelectionHelper
+import org.apache.spark.sql.catalyst.planning.ExtractEquiJoinKeys
+import org.apache.spark.sql.catalyst.plans._
+import org.apache.spark.sql.catalyst.plans.logical._
+import org.apache.spark.sql.execution.adaptive.{LogicalQueryStage, QueryStageExec}
+import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.sne.translate.{Columns, ExpressionSupport}
+
+/**
+ * A shuffled join with one side much smaller than the other, which has not been shuffled yet.
+ *
+ * Spark shuffles both at once. It pays to wait for the small side ([[PostponeLargeShuffles]]) and
+ * then, if it really is small, to send it or its keys to the large one ([[UseSmallSides]]).
+ */
+private[rewrite] final class SmallSideFirst private (
+    session: SparkSession,
+    join: Join,
+    val isLeftSmall: Boolean,
+    leftKeys: Seq[Expression],
+    rightKeys: Seq[Expression])
+    extends JoinSelectionHelper {
+  import SmallSideFirst._
+
+  private val (small, large) = if (isLeftSmall) (join.left, join.right) else (join.right, join.left)
+  private val (smallKeys, largeKeys) = if (isLeftSmall) (leftKeys, rightKeys) else (rightKeys, leftKeys)
+  private val smallRows = Estimate.of(small).rows
+  private val largeRows = Estimate.of(large).rows
+
+  /** Whether waiting may pay, allowing for the estimate to be too high. */
+  def isPromising: Boolean =
+    Estimate.measuredRows(small).isEmpty &&
+      (canSendRows(smallRows / Doubt, rowBytes(small.output)) || canSendKeys(smallRows / Doubt))
+
+  /** The better join, once the small side has been measured. */
+  def improved: Option[Join] = Estimate.measuredRows(small).collect {
+    case rows if canSendRows(rows, small.stats.sizeInBytes.toDouble / rows.max(1)) =>
+      join.copy(hint = if (isLeftSmall) JoinHint(Broadcast, None) else JoinHint(None, Broadcast))
+    case rows if canSendKeys(rows) =>
+      val keys = smallKeys.map(Alias(_, "key")())
+      val matches = largeKeys.zip(keys).map { case (own, key) => EqualTo(own, key.toAttribute) }
+      val hint = JoinHint(None, Broadcast)
+      val reduced = Join(large, Project(keys, small), LeftSemi, matches.reduceOption(And), hint)
+      // The hint also marks the join as done.
+      if (isLeftSmall) join.copy(right = reduced, hint = JoinHint(NoBroadcast, NoBroadcast))
+      else join.copy(left = reduced, hint = JoinHint(NoBroadcast, NoBroadcast))
+  }
+
+  private def canSendRows(rows: Double, bytesPerRow: Double): Boolean = {
+    val canBuild = if (isLeftSmall) canBuildBroadcastLeft _ else canBuildBroadcastRight _
+    canBuild(join.joinType) && isWorthSending(rows, bytesPerRow, gain = 1)
+  }
+
+  private def canSendKeys(rows: Double): Boolean = {
+    val dropsUnmatched = join.joinType match {
+      case _: InnerLike | LeftSemi => true
+      case RightOuter => !isLeftSmall
+      case FullOuter => false
+      case _ => isLeftSmall
+    }
+    dropsUnmatched && isWorthSending(rows, rowBytes(smallKeys), KeysGain)
+  }
+
+  /** Every core waits while its executor builds the table, and each executor has to hold it. */
+  private def isWorthSending(rows: Double, bytesPerRow: Double, gain: Double): Boolean = {
+    val context = session.sparkContext
+    val heap = if (context.isLocal) Runtime.getRuntime.maxMemory else context.executorMemory.toLong << 20
+    val limit = math.min(
+      session.sessionState.conf.autoBroadcastJoinThreshold.toDouble * ThresholdFactor,
+      math.min(heap, Runtime.getRuntime.maxMemory) * HeapShare)
+    largeRows >= MinLargeRows && rows * bytesPerRow <= limit &&
+    rows * gain * math.max(2, context.defaultParallelism) <= largeRows
+  }
+}
+
+private[rewrite] object SmallSideFirst {
+
+  /** Below this, a shuffle costs less than the extra stage that would avoid it. */
+  private val MinLargeRows = 1e6
+  private val Doubt = 1.5
+  private val KeysGain = 4.0
+
+  /**
+   * Spark's threshold is in bytes of compressed files, or of rows on the heap. The engine's tables
+   * are neither, so it goes further, within a share of the memory.
+   */
+  private val ThresholdFactor = 12.0
+  private val HeapShare = 1.0 / 32
+
+  private val Broadcast = Some(HintInfo(Some(BROADCAST)))
+  private val NoBroadcast = Some(HintInfo(Some(NO_BROADCAST_HASH)))
+
+  def of(session: SparkSession, plan: LogicalPlan): Option[SmallSideFirst] = plan match {
+    case join @ ExtractEquiJoinKeys(_, leftKeys, rightKeys, condition, _, left, right, hint)
+        if !isUsersOrDone(hint) && allowsBroadcast(session) &&
+          !(leftKeys ++ rightKeys).exists(key => !key.deterministic || ExpressionSupport.canFail(key)) &&
+          Columns.refusal(left.output ++ right.output ++ condition).isEmpty =>
+      val isLeftSmall = (isShuffled(left), isShuffled(right)) match {
+        case (true, true) => None
+        case (false, false) => Some(Estimate.of(left).rows < Estimate.of(right).rows)
+        case (isLeft, _) => Some(isLeft)
+      }
+      isLeftSmall.map(new SmallSideFirst(session, join, _, leftKeys, rightKeys))
+    case _ => None
+  }
+
+  /** Adaptive execution adds hints of its own to one side, which say nothing of the user's wishes. */
+  private def isUsersOrDone(hint: JoinHint): Boolean =
+    hint == JoinHint(NoBroadcast, NoBroadcast) ||
+      (hint.leftHint ++ hint.rightHint).flatMap(_.strategy).exists {
+        case NO_BROADCAST_HASH | PREFER_SHUFFLE_HASH => false
+        case _ => true
+      }
+
+  private def allowsBroadcast(session: SparkSession): Boolean = {
+    val conf = session.sessionState.conf
+    conf.getConf(SQLConf.ADAPTIVE_AUTO_BROADCASTJOIN_THRESHOLD).forall(_ >= conf.autoBroadcastJoinThreshold)
+  }
+
+  private def isShuffled(side: LogicalPlan): Boolean = side match {
+    case LogicalQueryStage(_, _: QueryStageExec) => true
+    case _ => false
+  }
+
+  private def rowBytes(columns: Seq[Expression]): Double = 8.0 + columns.map(_.dataType.defaultSize max 8).sum
+}
