@@ -31,11 +31,9 @@ private[native] object Ballast {
     val count = (size / ChunkSize).toInt.max(0)
     if (count > neededChunks) {
       chunks.filterInPlace(_.get() != null)
-      for (_ <- chunks.length until count) {
-        val zeros = new Array[Byte](ChunkSize)
-        Engine.discardZeros(zeros)
-        chunks += new SoftReference(zeros)
-      }
+      // A heap with no room for another array has no idle part to give up.
+      try for (_ <- chunks.length until count) addChunk()
+      catch { case _: OutOfMemoryError => () }
     }
     neededChunks = count
     recentPeak = recentPeak.max(count)
@@ -46,5 +44,11 @@ private[native] object Ballast {
     neededChunks = if (Engine.memoryInUse() == 0) 0 else neededChunks
     chunks.takeInPlace(recentPeak)
     recentPeak = neededChunks
+  }
+
+  private def addChunk(): Unit = {
+    val zeros = new Array[Byte](ChunkSize)
+    Engine.discardZeros(zeros)
+    chunks += new SoftReference(zeros)
   }
 }

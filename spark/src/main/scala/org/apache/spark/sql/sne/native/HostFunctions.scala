@@ -2,7 +2,12 @@ package org.apache.spark.sql.sne.native
 
 import java.io.ByteArrayOutputStream
 
-import org.apache.spark.sql.catalyst.expressions.{BoundReference, Expression, UnsafeProjection, UnsafeRow}
+import org.apache.spark.sql.catalyst.expressions.{
+  BoundReference,
+  Expression,
+  UnsafeProjection,
+  UnsafeRow
+}
 import org.apache.spark.util.Utils
 
 /**

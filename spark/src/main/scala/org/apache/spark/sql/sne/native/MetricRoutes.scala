@@ -48,7 +48,11 @@ object MetricRoutes {
       (counter, metric) <- counters
     } yield (slot(node, counter), metric)
     val scans = nodes.zipWithIndex.collect { case ((node, _), index) if node.hasScan => index }
-    new MetricRoutes(routes.map(_._1).toArray, routes.map(_._2).toArray, scans.toArray, nodes.length)
+    new MetricRoutes(
+      routes.map(_._1).toArray,
+      routes.map(_._2).toArray,
+      scans.toArray,
+      nodes.length)
   }
 
   private def slot(node: Int, counter: Counter): Int = node * CountersPerNode + counter.index

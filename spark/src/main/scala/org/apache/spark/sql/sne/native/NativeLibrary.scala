@@ -43,7 +43,8 @@ object NativeLibrary {
   }
 
   private[native] def require(): Unit =
-    failure.foreach(cause => throw new SparkException(s"SNE cannot load its native library: $cause"))
+    failure.foreach(cause =>
+      throw new SparkException(s"SNE cannot load its native library: $cause"))
 
   private def load(): Unit = {
     val packed = Option(getClass.getResourceAsStream(s"$Platform/$FileName"))

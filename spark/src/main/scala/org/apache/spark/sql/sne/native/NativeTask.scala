@@ -45,7 +45,8 @@ final class NativeTask private[sne] (
     if (!isExhausted) {
       requireOpen()
       try {
-        if (handle == 0) handle = Engine.open(host, plan.id, plan.bytes, stagePartition, skippedNodes)
+        if (handle == 0)
+          handle = Engine.open(host, plan.id, plan.bytes, stagePartition, skippedNodes)
         Engine.next(host, handle, piece)
       } catch {
         case error: Throwable => fail(error)

@@ -101,7 +101,8 @@ private[native] object ProcessMemory {
 
   /** A driver's process may run one application after another. */
   def current: ProcessMemory = synchronized {
-    if (instance == null || (instance.env ne SparkEnv.get)) instance = new ProcessMemory(SparkEnv.get)
+    if (instance == null || (instance.env ne SparkEnv.get))
+      instance = new ProcessMemory(SparkEnv.get)
     instance
   }
 

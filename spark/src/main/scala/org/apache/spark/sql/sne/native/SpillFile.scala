@@ -12,7 +12,8 @@ private[native] final class SpillFile {
   private val (_, file) = SparkEnv.get.blockManager.diskBlockManager.createTempLocalBlock()
 
   /** For a plain file this is its own channel, which writes native memory without a copy. */
-  private val writer = Channels.newChannel(serializers.wrapForEncryption(new FileOutputStream(file)))
+  private val writer =
+    Channels.newChannel(serializers.wrapForEncryption(new FileOutputStream(file)))
 
   def write(address: Long, size: Long): Unit = {
     val bytes = Engine.buffer(address, size)

@@ -74,7 +74,8 @@ final class NativeStage private[stage] (
         case source: Layout.Partitioned =>
           parents(sources.indexWhere(_ eq source)) = source.parents(partition)
         case layout =>
-          val partitions = layout.childPartitions(partition, fragment.children.map(_.partitionCount))
+          val partitions =
+            layout.childPartitions(partition, fragment.children.map(_.partitionCount))
           children.lazyZip(partitions).foreach((child, part) => part.foreach(visit(child, _)))
       }
     }

@@ -19,7 +19,9 @@ object Rows {
    * Gives one reused row. It points into a copy of the piece on the heap, since a consumer may
    * still hold it when the engine has freed the piece.
    */
-  final class Reader(fieldCount: Int) extends (NativeTask => Iterator[InternalRow]) with Serializable {
+  final class Reader(fieldCount: Int)
+      extends (NativeTask => Iterator[InternalRow])
+      with Serializable {
     override def apply(task: NativeTask): Iterator[InternalRow] = new Iterator[InternalRow] {
       private val row = new UnsafeRow(fieldCount)
       private var bytes = Array.emptyByteArray

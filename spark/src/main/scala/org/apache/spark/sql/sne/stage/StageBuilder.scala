@@ -3,7 +3,13 @@ package org.apache.spark.sql.sne.stage
 import scala.collection.mutable
 
 import org.apache.spark.rdd.RDD
-import org.apache.spark.sql.catalyst.expressions.{Alias, Attribute, AttributeReference, AttributeSeq, Expression}
+import org.apache.spark.sql.catalyst.expressions.{
+  Alias,
+  Attribute,
+  AttributeReference,
+  AttributeSeq,
+  Expression
+}
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.sne.exchange.Exchanges
 import org.apache.spark.sql.sne.native.Counter

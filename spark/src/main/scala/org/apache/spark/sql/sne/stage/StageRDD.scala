@@ -36,7 +36,9 @@ private[stage] final class StageRDD[T: ClassTag](
     if (inputs.length <= 1) {
       Nil
     } else {
-      val locations = inputs.map { case (rdd, index) => rdd.preferredLocations(rdd.partitions(index)) }
+      val locations = inputs.map { case (rdd, index) =>
+        rdd.preferredLocations(rdd.partitions(index))
+      }
       val common = locations.reduce(_.intersect(_))
       if (common.nonEmpty) common else locations.flatten.distinct
     }
