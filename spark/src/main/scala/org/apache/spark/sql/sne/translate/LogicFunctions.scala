@@ -41,7 +41,9 @@ object LogicFunctions extends FunctionFamily {
 
     case e: CreateNamedStruct => NativeCall("named_struct", e.valExprs)
     case e: Cast if e.child.dataType == e.dataType => SameAs(e.child)
-    case e: Cast if e.child.dataType == NullType => SameAs(Literal(null, e.dataType))
+    // `raise_error` has the null type too, and must still run.
+    case e: Cast if e.child.dataType == NullType && !ExpressionSupport.canFail(e.child) =>
+      SameAs(Literal(null, e.dataType))
   }
 
   /** The operands of a chain of one connective, in order. Generated queries have thousands. */
