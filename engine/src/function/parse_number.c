@@ -108,7 +108,7 @@ static double convert_slowly(number read, bool is_double) {
 
 // A quotient of at least 63 bits, the last of which shows any remainder, rounds correctly.
 static double divide_exactly(uint64_t digits, uint64_t power, bool is_double) {
-  const int shift = 127 - (int)sne_bit_width(digits);
+  const int shift = 127 - (int)sne_bit_width(digits | 1);
   const sne_uint128 dividend = (sne_uint128)digits << shift;
   const sne_uint128 quotient = dividend / power;
   const sne_uint128 marked = quotient | (quotient * power != dividend);
