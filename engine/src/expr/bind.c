@@ -1,84 +1,129 @@
-// Binds the plan's expressions for one task. One that several others use is bound once.
+// Binds the plan's expressions to their kernels. A scope binds each only once, so that equal
+// subexpressions are one node and are evaluated once per batch.
 #include "expr/node.h"
 
-static SNE_STATUS bind_function(sne_expr *expr) {
-  const Sne__Plan__Call *call = expr->plan->call;
-  expr->form = sne_form_call;
-  expr->function = sne_function_find(call->name);
-  if (!expr->function) return SNE_FAIL(SNE_ERROR_INTERNAL, "there is no function %s", call->name);
-  expr->binding = (sne_binding){.plan = call,
-                                .type = expr->type,
-                                .argument_count = expr->argument_count,
-                                .memory = expr->scope->memory,
-                                .kernel = expr->function->kernel};
-  if (!expr->function->bind) return SNE_OK;
-  sne_vector *arguments;
-  SNE_NEW(arguments, expr->scope->memory, expr->argument_count);
-  for (uint32_t i = 0; i < expr->argument_count; i++) arguments[i] = expr->arguments[i]->literal;
-  expr->binding.arguments = arguments;
-  return expr->function->bind(&expr->binding);
+// Far enough from overflow to be summed, and high enough to outweigh everything it is compared to.
+#define MAX_COST (1U << 16)
+
+static const struct {
+  const char *name;
+  sne_form form;
+  uint32_t cost;  // for each argument
+} special_forms[] = {
+    {"and", SNE_FORM_AND, 1},
+    {"or", SNE_FORM_OR, 1},
+    {"is_not_null", SNE_FORM_IS_NOT_NULL, 0},
+    {"is_null", SNE_FORM_IS_NULL, 0},
+    {"retype", SNE_FORM_RETYPE, 0},
+    {"case", SNE_FORM_CASE, 1},
+    {"coalesce", SNE_FORM_COALESCE, 1},
+};
+
+static void add_cost(sne_expr *expr, uint32_t cost) {
+  expr->cost = SNE_MIN(expr->cost + cost, MAX_COST);
 }
 
-static SNE_STATUS bind_call(sne_expr *expr, uint32_t index) {
-  const Sne__Plan__Call *call = expr->plan->call;
-  expr->argument_count = (uint32_t)call->n_arguments;
-  expr->can_fail = call->can_fail;
-  SNE_NEW(expr->arguments, expr->scope->memory, expr->argument_count);
+static SNE_STATUS bind_kernel(sne_expr *expr) {
+  const sne_function *function = sne_function_find(expr->plan->name);
+  if (!function) return SNE_FAIL(SNE_ERROR_INTERNAL, "no function is named %s", expr->plan->name);
+  sne_vector *arguments;
+  SNE_SCRATCH(arguments, &expr->scope->bound->arena, expr->argument_count);
+  bool is_cheap = function->is_cheap;
   for (uint32_t i = 0; i < expr->argument_count; i++) {
-    if (call->arguments[i] >= index) {
-      return SNE_FAIL(SNE_ERROR_INTERNAL, "expression %u precedes its argument", index);
+    const sne_expr *argument = expr->arguments[i];
+    arguments[i] = argument->literal;
+    arguments[i].type = argument->type;
+    is_cheap &= argument->type->storage != SNE_VIEW;
+  }
+  sne_binding binding = {expr->plan,           expr->type,          arguments,
+                         expr->argument_count, expr->scope->memory, function->kernel};
+  const sne_status status = function->bind ? function->bind(&binding) : SNE_OK;
+  expr->form = SNE_FORM_KERNEL;
+  expr->kernel = binding.kernel;
+  expr->state = binding.state;
+  expr->destroy = binding.destroy;
+  expr->handles_nulls = function->handles_nulls;
+  add_cost(expr, is_cheap ? 1 : SNE_COST_EXPENSIVE);
+  return status;
+}
+
+static SNE_STATUS bind_call(sne_expr *expr, uint32_t position, const Sne__Plan__Call *call) {
+  expr->plan = call;
+  expr->can_fail = call->can_fail;
+  expr->argument_count = (uint32_t)call->n_arguments;
+  SNE_SCRATCH(expr->arguments, &expr->scope->bound->arena, call->n_arguments);
+  for (size_t i = 0; i < call->n_arguments; i++) {
+    if (call->arguments[i] >= position) {
+      return SNE_FAIL(SNE_ERROR_INTERNAL, "an argument of %s comes after it", call->name);
     }
     SNE_TRY(sne_expr_bind(expr->scope, call->arguments[i], &expr->arguments[i]));
     const sne_expr *argument = expr->arguments[i];
     expr->can_fail |= argument->can_fail;
-    if (argument->column == SNE_NO_COLUMN || argument->column == expr->column) continue;
-    expr->column = expr->column == SNE_NO_COLUMN ? argument->column : SNE_SEVERAL_COLUMNS;
+    add_cost(expr, argument->cost);
+    if (argument->column != SNE_NO_COLUMN && argument->column != expr->column) {
+      expr->column = expr->column == SNE_NO_COLUMN ? argument->column : SNE_MANY_COLUMNS;
+    }
   }
-  expr->form = sne_form_find(call->name);
-  return expr->form ? SNE_OK : bind_function(expr);
+  for (size_t i = 0; i < SNE_LENGTH(special_forms); i++) {
+    if (strcmp(call->name, special_forms[i].name) != 0) continue;
+    expr->form = special_forms[i].form;
+    add_cost(expr, special_forms[i].cost * expr->argument_count);
+    return SNE_OK;
+  }
+  return bind_kernel(expr);
+}
+
+static SNE_STATUS open_table(sne_expr_scope *scope) {
+  sne_expr_table *table;
+  SNE_NEW(table, scope->memory, 1);
+  table->arena.memory = scope->memory;
+  SNE_SCRATCH_ZEROED(table->by_position, &table->arena, scope->plan->message->n_expressions);
+  scope->bound = table;
+  return SNE_OK;
 }
 
 sne_status sne_expr_bind(sne_expr_scope *scope, uint32_t index, sne_expr **expr) {
-  const Sne__Plan__Plan *plan = scope->plan->message;
-  if (index >= plan->n_expressions) {
+  if (index >= scope->plan->message->n_expressions) {
     return SNE_FAIL(SNE_ERROR_INTERNAL, "the plan has no expression %u", index);
   }
-  if (!scope->bound) {
-    SNE_ASSIGN(scope->bound,
-               sne_memory_allocate_zeroed(
-                   scope->memory, sizeof *scope->bound + plan->n_expressions * sizeof(void *)));
-    scope->bound->literals.memory = scope->memory;
-  }
-  *expr = scope->bound->by_index[index];
+  if (!scope->bound) SNE_TRY(open_table(scope));
+  sne_expr_table *table = scope->bound;
+  *expr = table->by_position[index];
   if (*expr) return SNE_OK;
-  sne_expr *made;
-  SNE_NEW(made, scope->memory, 1);
-  *expr = scope->bound->by_index[index] = made;
-  made->scope = scope;
-  made->plan = plan->expressions[index];
-  made->literal.type = made->type = &scope->plan->expression_types[index];
-  made->column = SNE_NO_COLUMN;
-  switch (made->plan->kind_case) {
-    case SNE__PLAN__EXPRESSION__KIND_COLUMN: made->column = made->plan->column; return SNE_OK;
-    case SNE__PLAN__EXPRESSION__KIND_CALL: return bind_call(made, index);
+
+  sne_expr *node;
+  SNE_SCRATCH(node, &table->arena, 1);
+  *node = (sne_expr){scope, &scope->plan->expression_types[index], .column = SNE_NO_COLUMN};
+  *expr = table->by_position[index] = node;
+  const Sne__Plan__Expression *message = scope->plan->message->expressions[index];
+  switch (message->kind_case) {
+    case SNE__PLAN__EXPRESSION__KIND_COLUMN:
+      node->form = SNE_FORM_COLUMN;
+      node->column = message->column;
+      return SNE_OK;
     case SNE__PLAN__EXPRESSION__KIND_LITERAL:
-      return sne_plan_value(made->plan->literal, made->type, 1, &scope->bound->literals,
-                            &made->literal);
-    default: return SNE_FAIL(SNE_ERROR_INTERNAL, "expression %u has no kind", index);
+      node->form = SNE_FORM_LITERAL;
+      return sne_plan_value(message->literal, node->type, 1, &table->arena, &node->literal);
+    case SNE__PLAN__EXPRESSION__KIND_CALL: return bind_call(node, index, message->call);
+    default: return SNE_FAIL(SNE_ERROR_INTERNAL, "expression %u is empty", index);
   }
 }
 
 void sne_expr_scope_close(sne_expr_scope *scope) {
-  for (size_t i = 0; scope->bound && i < scope->plan->message->n_expressions; i++) {
-    const sne_expr *expr = scope->bound->by_index[i];
-    if (expr && expr->binding.destroy) expr->binding.destroy(expr->binding.state);
+  if (!scope->bound) return;
+  for (size_t i = 0; i < scope->plan->message->n_expressions; i++) {
+    const sne_expr *expr = scope->bound->by_position[i];
+    if (expr && expr->destroy) expr->destroy(expr->state);
   }
   scope->bound = NULL;
 }
 
 void sne_expr_mark_columns(const sne_expr *expr, uint8_t *is_read) {
-  if (expr->column < SNE_SEVERAL_COLUMNS) is_read[expr->column] = 1;
-  for (uint32_t i = 0; expr->column == SNE_SEVERAL_COLUMNS && i < expr->argument_count; i++) {
-    sne_expr_mark_columns(expr->arguments[i], is_read);
+  if (expr->column == SNE_MANY_COLUMNS) {
+    for (uint32_t i = 0; i < expr->argument_count; i++) {
+      sne_expr_mark_columns(expr->arguments[i], is_read);
+    }
+  } else if (expr->column != SNE_NO_COLUMN) {
+    is_read[expr->column] = 1;
   }
 }

@@ -1,88 +1,74 @@
-// Calls a kernel: evaluates its arguments on the rows that Spark would, propagates nulls, and hands
-// the rows that it defers to Spark.
+// A call to a kernel: its arguments, its nulls, and the rows that it leaves to Spark.
 #include "expr/node.h"
+#include "function/passes.h"
 #include "vector/selection.h"
 
-// Evaluates an argument but for the `skipped` rows, where it is null. That only matters if it can
-// fail.
-static SNE_STATUS evaluate_unless(sne_expr *argument, const sne_frame *frame,
-                                  const uint8_t *skipped, sne_vector *result) {
-  if (!argument->can_fail || !sne_flags_any(skipped, frame->count)) {
-    return sne_frame_evaluate_flat(argument, frame, result);
-  }
-  uint32_t *rows;
-  void *values;
-  uint8_t *nulls;
-  SNE_SCRATCH(rows, frame->arena, frame->count);
-  SNE_TRY(sne_frame_nulls(frame, argument->type, &values, &nulls));
-  *result = (sne_vector){argument->type, values, nulls};
-  const uint32_t count = sne_flags_to_rows(skipped, frame->count, false, rows);
-  return sne_frame_evaluate_into(argument, frame, rows, count, values, nulls);
-}
-
 static bool is_zero(const sne_vector *numbers, uint32_t row) {
-  const void *value = sne_vector_at(numbers, row);
   switch (numbers->type->storage) {
-    case SNE_FLOAT32: return *(const float *)value == 0;
-    case SNE_FLOAT64: return *(const double *)value == 0;
-    case SNE_INT128: return *(const sne_int128 *)value == 0;
-    default: return sne_integer_at(value, 0, numbers->type->width) == 0;
+    case SNE_FLOAT32: return ((const float *)numbers->values)[row] == 0;
+    case SNE_FLOAT64: return ((const double *)numbers->values)[row] == 0;
+    default: return sne_exact_at(numbers, row) == 0;
   }
 }
 
-static SNE_STATUS evaluate_division(const sne_expr *expr, const sne_frame *frame,
-                                    sne_vector *arguments) {
-  SNE_TRY(sne_frame_evaluate_flat(expr->arguments[1], frame, &arguments[1]));
-  const uint8_t *skipped = arguments[1].nulls;
-  if (expr->arguments[0]->can_fail && !expr->plan->call->ansi) {
-    uint8_t *is_void;
-    SNE_SCRATCH(is_void, frame->arena, frame->count);
-    for (uint32_t row = 0; row < frame->count; row++) {
-      is_void[row] = sne_vector_is_null(&arguments[1], row) || is_zero(&arguments[1], row);
+// Evaluates an argument that can fail for just the rows that Spark would: not those with `nulls`
+// so far, nor those whose `divisor`, if there is one, is 0.
+static SNE_STATUS get_lazily(sne_expr *argument, const sne_frame *frame, const uint8_t *nulls,
+                             const sne_vector *divisor, sne_vector *result) {
+  uint8_t *wanted;
+  SNE_SCRATCH(wanted, frame->arena, frame->count);
+  sne_flags_invert(sne_flags_or_none(nulls), frame->count, wanted);
+  for (uint32_t row = 0; divisor && row < frame->count; row++)
+    wanted[row] &= !is_zero(divisor, row);
+  return sne_expr_get_where(argument, frame, wanted, result);
+}
+
+static SNE_STATUS get_arguments(sne_expr *expr, const sne_frame *frame, sne_call *call) {
+  const bool is_lazy = expr->plan->laziness != SNE__PLAN__CALL__LAZINESS__EAGER;
+  const bool is_division = expr->plan->laziness == SNE__PLAN__CALL__LAZINESS__DIVISOR_FIRST;
+  sne_vector *arguments;
+  SNE_SCRATCH(arguments, frame->arena, expr->argument_count);
+  call->arguments = arguments;
+  for (uint32_t step = 0; step < expr->argument_count; step++) {
+    const uint32_t i = is_division ? 1 - step : step;
+    sne_expr *argument = expr->arguments[i];
+    const sne_vector *divisor = is_division && step && !expr->plan->ansi ? &arguments[1] : NULL;
+    if (is_lazy && argument->can_fail && (call->nulls || divisor)) {
+      SNE_TRY(get_lazily(argument, frame, call->nulls, divisor, &arguments[i]));
+    } else {
+      SNE_TRY(sne_expr_get_flat(argument, frame, &arguments[i]));
     }
-    skipped = is_void;
-  }
-  return evaluate_unless(expr->arguments[0], frame, skipped, &arguments[0]);
-}
-
-// Also gives the rows with a null argument.
-static SNE_STATUS evaluate_arguments(const sne_expr *expr, const sne_frame *frame,
-                                     sne_vector *arguments, const uint8_t **nulls) {
-  const Sne__Plan__Call__Laziness laziness = expr->plan->call->laziness;
-  const bool is_division = laziness == SNE__PLAN__CALL__LAZINESS__DIVISOR_FIRST;
-  if (is_division) SNE_TRY(evaluate_division(expr, frame, arguments));
-  for (uint32_t i = 0; i < expr->argument_count; i++) {
-    const uint8_t *skipped = laziness == SNE__PLAN__CALL__LAZINESS__UNTIL_NULL ? *nulls : NULL;
-    if (!is_division) SNE_TRY(evaluate_unless(expr->arguments[i], frame, skipped, &arguments[i]));
-    SNE_TRY(sne_flags_union(*nulls, arguments[i].nulls, frame->count, frame->arena, nulls));
+    if (expr->handles_nulls) continue;
+    SNE_TRY(
+        sne_flags_union(call->nulls, arguments[i].nulls, frame->count, frame->arena, &call->nulls));
   }
   return SNE_OK;
 }
 
-static SNE_STATUS ask_host(const sne_expr *expr, sne_call *call) {
+static SNE_STATUS ask_spark(const sne_expr_scope *scope, sne_call *call) {
+  if (call->nulls) sne_flags_remove(call->nulls, call->count, call->deferred);
   uint32_t *rows;
   SNE_SCRATCH(rows, call->scratch, call->count);
-  for (uint32_t row = 0; call->nulls && row < call->count; row++)
-    call->deferred[row] &= !call->nulls[row];
   const uint32_t count = sne_flags_to_rows(call->deferred, call->count, true, rows);
   if (!count) return SNE_OK;
   if (!call->plan->n_host_function) {
-    return SNE_FAIL(SNE_ERROR_INTERNAL, "%s has nowhere to defer a row to", call->plan->name);
+    return SNE_FAIL(SNE_ERROR_INTERNAL, "%s deferred a row without Spark's form", call->plan->name);
   }
   sne_batch arguments = {call->arguments, call->argument_count, call->count};
-  sne_vector answers;
-  uint8_t *nulls;
   SNE_TRY(sne_batch_select(&arguments, rows, count, call->scratch, &arguments));
-  SNE_TRY(expr->scope->bridge(expr->scope->bridge_self, call->plan->host_function[0], &arguments,
-                              call->type, call->scratch, &answers));
+  sne_vector answers;
+  SNE_TRY(scope->bridge(scope->bridge_self, call->plan->host_function[0], &arguments, call->type,
+                        call->scratch, &answers));
   sne_scatter(answers.values, call->type->width, rows, count, call->values);
-  if (!answers.nulls) return SNE_OK;
-  SNE_TRY(sne_call_nulls(call, &nulls));
-  sne_scatter(answers.nulls, 1, rows, count, nulls);
+  if (answers.nulls) {
+    uint8_t *nulls;
+    SNE_TRY(sne_call_nulls(call, &nulls));
+    sne_scatter(answers.nulls, 1, rows, count, nulls);
+  }
   return SNE_OK;
 }
 
-static sne_status defer_all(sne_call *call) {
+static SNE_STATUS defer_all(sne_call *call) {
   uint8_t *deferred;
   SNE_TRY(sne_call_deferred(call, &deferred));
   memset(deferred, 1, call->count);
@@ -90,21 +76,14 @@ static sne_status defer_all(sne_call *call) {
   return SNE_OK;
 }
 
-sne_status sne_form_call(sne_expr *expr, const sne_frame *frame, sne_vector *result) {
-  sne_vector *arguments;
-  SNE_SCRATCH(arguments, frame->arena, expr->argument_count);
-  sne_call call = {.plan = expr->plan->call,
-                   .type = expr->type,
-                   .arguments = arguments,
-                   .argument_count = expr->argument_count,
-                   .count = frame->count,
-                   .state = expr->binding.state,
-                   .scratch = frame->arena};
-  SNE_TRY(evaluate_arguments(expr, frame, arguments, &call.nulls));
-  if (expr->function->handles_nulls) call.nulls = NULL;
-  SNE_ASSIGN(call.values, sne_arena_allocate(frame->arena, (size_t)call.count * call.type->width));
-  SNE_TRY(expr->binding.kernel ? expr->binding.kernel(&call) : defer_all(&call));
-  if (call.deferred) SNE_TRY(ask_host(expr, &call));
-  *result = (sne_vector){call.type, call.values, call.nulls, .children = call.children};
+sne_status sne_expr_call(sne_expr *expr, const sne_frame *frame, sne_vector *result) {
+  sne_call call = {expr->plan,   expr->type,  NULL,        expr->argument_count,
+                   frame->count, expr->state, frame->arena};
+  SNE_TRY(get_arguments(expr, frame, &call));
+  SNE_ASSIGN(call.values, sne_arena_allocate(frame->arena, (size_t)call.count * expr->type->width));
+  SNE_TRY(expr->kernel ? expr->kernel(&call) : defer_all(&call));
+  if (call.deferred) SNE_TRY(ask_spark(expr->scope, &call));
+  if (call.own_nulls && !sne_flags_any(call.nulls, call.count)) call.nulls = NULL;
+  *result = (sne_vector){expr->type, call.values, call.nulls, .children = call.children};
   return SNE_OK;
 }

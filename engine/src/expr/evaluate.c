@@ -1,87 +1,104 @@
-// Evaluates expressions on a batch, or on the rows of one that reach them.
+// Evaluation: each node computes a vector for the rows of a frame, and remembers the last one.
 #include "expr/node.h"
+#include "function/passes.h"
 #include "vector/selection.h"
 
-// A larger dictionary rarely repeats enough to pay for remembering its results.
-#define MAX_CACHED_ENTRIES (1U << 20)
-
-static sne_frame whole(const sne_expr *expr, const sne_batch *batch, sne_arena *arena) {
-  return (sne_frame){batch, NULL, batch->count, arena, ++expr->scope->bound->frame_count};
+static sne_frame whole_batch(sne_expr_scope *scope, const sne_batch *batch, sne_arena *arena) {
+  const uint64_t id = ++scope->bound->last_frame_id;
+  return (sne_frame){batch, NULL, batch->count, arena, id, id, false};
 }
 
-sne_status sne_frame_narrow(sne_expr *expr, const sne_frame *frame, const uint32_t *rows,
-                            uint32_t count, sne_frame *narrow) {
-  sne_frame result = *frame;
-  if (count < frame->count) {
-    // A copy, since the results refer to it and callers reuse their lists.
-    uint32_t *own_rows;
-    SNE_SCRATCH(own_rows, frame->arena, count);
-    sne_gather(frame->rows ? frame->rows : sne_all_rows(), sizeof *rows, rows, count, own_rows);
-    result = whole(expr, frame->batch, frame->arena);
-    result.rows = own_rows;
-    result.count = count;
+sne_status sne_frame_select(const sne_frame *frame, sne_expr_scope *scope, const uint32_t *rows,
+                            uint32_t count, sne_frame *selected) {
+  *selected = *frame;
+  selected->rows = rows;
+  selected->count = count;
+  selected->id = ++scope->bound->last_frame_id;
+  if (frame->rows) {
+    uint32_t *in_batch;
+    SNE_SCRATCH(in_batch, frame->arena, count);
+    sne_gather(frame->rows, sizeof *in_batch, rows, count, in_batch);
+    selected->rows = in_batch;
   }
-  *narrow = result;
   return SNE_OK;
 }
 
-static bool suits_entry_cache(const sne_expr *expr, const sne_frame *frame) {
-  if (expr->column >= SNE_SEVERAL_COLUMNS || expr->type->storage == SNE_NESTED) return false;
-  const sne_vector *column = &frame->batch->columns[expr->column];
-  const bool reads_only_nulls =
-      expr->function && expr->function->is_cheap && !expr->arguments[0]->form;
-  return column->dictionary_id && column->dictionary_size <= MAX_CACHED_ENTRIES &&
-         !reads_only_nulls;
-}
-
-static SNE_STATUS compute(sne_expr *expr, const sne_frame *frame, sne_vector *result) {
-  if (expr->form)
-    return (suits_entry_cache(expr, frame) ? sne_form_by_entry : expr->form)(expr, frame, result);
-  if (expr->column == SNE_NO_COLUMN) {
-    const void *value = expr->literal.nulls ? NULL : expr->literal.values;
-    return sne_vector_constant(expr->type, value, frame->count, frame->arena, result);
+// Cuts a vector for the whole batch down to the frame.
+static SNE_STATUS cut_to_frame(const sne_vector *vector, const sne_frame *frame,
+                               sne_vector *result) {
+  if (frame->rows && !vector->is_constant) {
+    return sne_vector_select(vector, frame->rows, frame->count, frame->arena, result);
   }
-  *result = frame->batch->columns[expr->column];
-  if (!frame->rows) return SNE_OK;
-  return sne_vector_select(result, frame->rows, frame->count, frame->arena, result);
+  *result = *vector;
+  return SNE_OK;
 }
 
-static SNE_STATUS evaluate(sne_expr *expr, const sne_frame *frame, sne_vector *result) {
-  if (expr->result_frame == frame->id) {
+static SNE_STATUS get_literal(sne_expr *expr, const sne_frame *frame, sne_vector *result) {
+  if (frame->count > 1 && !expr->is_literal_filled) {
+    const void *value = sne_vector_is_null(&expr->literal, 0) ? NULL : expr->literal.values;
+    SNE_TRY(sne_vector_constant(expr->type, value, SNE_BATCH_ROWS, &expr->scope->bound->arena,
+                                &expr->literal));
+    expr->is_literal_filled = true;
+  }
+  *result = expr->literal;
+  return SNE_OK;
+}
+
+// Reads only the argument's nulls, so its values are never gathered.
+static SNE_STATUS test_nulls(sne_expr *expr, const sne_frame *frame, sne_vector *result) {
+  sne_vector argument;
+  SNE_TRY(sne_expr_get(expr->arguments[0], frame, &argument));
+  const uint8_t *flags = sne_flags_or_none(argument.nulls);
+  if (expr->form == SNE_FORM_IS_NOT_NULL) {
+    uint8_t *inverted;
+    SNE_SCRATCH(inverted, frame->arena, frame->count);
+    sne_flags_invert(flags, frame->count, inverted);
+    flags = inverted;
+  }
+  *result = (sne_vector){expr->type, flags, .is_constant = !argument.nulls};
+  return SNE_OK;
+}
+
+sne_status sne_expr_compute(sne_expr *expr, const sne_frame *frame, sne_vector *result) {
+  switch (expr->form) {
+    case SNE_FORM_COLUMN: return cut_to_frame(&frame->batch->columns[expr->column], frame, result);
+    case SNE_FORM_LITERAL: return get_literal(expr, frame, result);
+    case SNE_FORM_KERNEL: return sne_expr_call(expr, frame, result);
+    case SNE_FORM_RETYPE:
+      SNE_TRY(sne_expr_get(expr->arguments[0], frame, result));
+      result->type = expr->type;
+      return SNE_OK;
+    case SNE_FORM_IS_NULL:
+    case SNE_FORM_IS_NOT_NULL: return test_nulls(expr, frame, result);
+    case SNE_FORM_AND:
+    case SNE_FORM_OR: return sne_expr_connective(expr, frame, result);
+    case SNE_FORM_CASE: return sne_expr_case(expr, frame, result);
+    default: return sne_expr_coalesce(expr, frame, result);
+  }
+}
+
+sne_status sne_expr_get(sne_expr *expr, const sne_frame *frame, sne_vector *result) {
+  if (expr->frame_id == frame->id) {
     *result = expr->result;
     return SNE_OK;
   }
-  SNE_TRY(compute(expr, frame, result));
+  if (expr->frame_id == frame->batch_id) return cut_to_frame(&expr->result, frame, result);
+  SNE_TRY(sne_expr_by_entry(expr, frame, result));
+  if (!result->type) SNE_TRY(sne_expr_compute(expr, frame, result));
+  expr->frame_id = frame->id;
   expr->result = *result;
-  expr->result_frame = frame->id;
+  expr->flat_result.type = NULL;
   return SNE_OK;
 }
 
-sne_status sne_frame_evaluate_flat(sne_expr *expr, const sne_frame *frame, sne_vector *result) {
-  SNE_TRY(evaluate(expr, frame, result));
+sne_status sne_expr_get_flat(sne_expr *expr, const sne_frame *frame, sne_vector *result) {
+  if (expr->frame_id == frame->id && expr->flat_result.type) {
+    *result = expr->flat_result;
+    return SNE_OK;
+  }
+  SNE_TRY(sne_expr_get(expr, frame, result));
   SNE_TRY(sne_vector_flatten(result, frame->count, frame->arena, result));
-  if (expr->type->storage != SNE_VIEW) expr->result = *result;
-  return SNE_OK;
-}
-
-sne_status sne_frame_nulls(const sne_frame *frame, const sne_type *type, void **values,
-                           uint8_t **nulls) {
-  sne_vector made;
-  SNE_TRY(sne_vector_constant(type, NULL, frame->count, frame->arena, &made));
-  *values = (void *)made.values;
-  *nulls = (uint8_t *)made.nulls;
-  return SNE_OK;
-}
-
-sne_status sne_frame_evaluate_into(sne_expr *expr, const sne_frame *frame, const uint32_t *rows,
-                                   uint32_t count, void *values, uint8_t *nulls) {
-  if (!count || expr->literal.nulls) return SNE_OK;
-  sne_frame narrow;
-  sne_vector part;
-  SNE_TRY(sne_frame_narrow(expr, frame, rows, count, &narrow));
-  SNE_TRY(sne_frame_evaluate_flat(expr, &narrow, &part));
-  sne_scatter(part.values, expr->type->width, rows, count, values);
-  sne_scatter(sne_flags_or_none(part.nulls), 1, rows, count, nulls);
+  if (expr->frame_id == frame->id) expr->flat_result = *result;
   return SNE_OK;
 }
 
@@ -93,37 +110,29 @@ sne_status sne_expr_evaluate(sne_expr *expr, const sne_batch *batch, sne_arena *
 sne_status sne_expr_evaluate_all(sne_expr *const *exprs, uint32_t count, const sne_batch *batch,
                                  sne_arena *arena, sne_vector *results) {
   if (!count) return SNE_OK;
-  const sne_frame frame = whole(exprs[0], batch, arena);
-  for (uint32_t i = 0; i < count; i++) SNE_TRY(evaluate(exprs[i], &frame, &results[i]));
+  const sne_frame frame = whole_batch(exprs[0]->scope, batch, arena);
+  for (uint32_t i = 0; i < count; i++) {
+    if (batch->count) {
+      SNE_TRY(sne_expr_get(exprs[i], &frame, &results[i]));
+    } else {
+      results[i] = (sne_vector){exprs[i]->type, sne_flags_or_none(NULL)};
+    }
+  }
   return SNE_OK;
-}
-
-SNE_VECTORISED static void keep_true(uint8_t *restrict passes, const uint8_t *values,
-                                     const uint8_t *nulls, size_t count) {
-  for (size_t row = 0; row < count; row++) passes[row] &= values[row] & ~nulls[row];
 }
 
 sne_status sne_expr_select(sne_expr *expr, const sne_batch *batch, sne_arena *arena, uint32_t *rows,
                            uint32_t *count) {
-  sne_frame frame = whole(expr, batch, arena);
-  const bool is_chain = expr->form == sne_form_and && !suits_entry_cache(expr, &frame);
-  sne_expr *const *conjuncts = is_chain ? expr->arguments : &expr;
-  uint8_t passes[SNE_BATCH_ROWS];
-  memset(passes, 1, frame.count);
-  for (uint32_t i = 0; i < (is_chain ? expr->argument_count : 1); i++) {
-    // Testing a row again costs less than gathering it, until most are gone.
-    const size_t remaining = i ? sne_flags_count(passes, frame.count) : frame.count;
-    if (!remaining) break;
-    if (remaining < frame.count && (conjuncts[i]->can_fail || remaining < frame.count / 4)) {
-      SNE_TRY(sne_frame_narrow(expr, &frame, rows,
-                               sne_flags_to_rows(passes, frame.count, true, rows), &frame));
-      memset(passes, 1, frame.count);
-    }
-    sne_vector holds;
-    SNE_TRY(sne_frame_evaluate_flat(conjuncts[i], &frame, &holds));
-    keep_true(passes, holds.values, sne_flags_or_none(holds.nulls), frame.count);
-  }
-  *count = sne_flags_to_rows(passes, frame.count, true, rows);
-  for (uint32_t i = 0; frame.rows && i < *count; i++) rows[i] = frame.rows[rows[i]];
+  *count = 0;
+  if (!batch->count) return SNE_OK;
+  const sne_frame frame = whole_batch(expr->scope, batch, arena);
+  // A conjunction over one dictionary column is best looked up whole.
+  const bool is_split =
+      expr->form == SNE_FORM_AND && (expr->can_fail || expr->column >= SNE_MANY_COLUMNS ||
+                                     !batch->columns[expr->column].dictionary_id);
+  const uint8_t *passes;
+  SNE_TRY(sne_expr_filter(is_split ? expr->arguments : &expr, is_split ? expr->argument_count : 1,
+                          &frame, &passes));
+  *count = sne_flags_to_rows(passes, batch->count, true, rows);
   return SNE_OK;
 }

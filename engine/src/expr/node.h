@@ -1,68 +1,106 @@
-// The bound form of an expression, and what the parts of the evaluator share.
+// What the parts of the evaluator share: the bound form of an expression, and frames.
 #ifndef SNE_EXPR_NODE_H
 #define SNE_EXPR_NODE_H
 
 #include "expr/expr.h"
 #include "function/function.h"
 
-// The rows that an expression is evaluated on: a batch, or some rows of one.
-typedef struct sne_frame {
-  const sne_batch *batch;
-  const uint32_t *rows;  // NULL for all
-  uint32_t count;
-  sne_arena *arena;
-  uint64_t id;  // results are remembered under it
-} sne_frame;
+typedef enum sne_form {
+  SNE_FORM_COLUMN,
+  SNE_FORM_LITERAL,
+  SNE_FORM_KERNEL,
+  SNE_FORM_RETYPE,  // the argument's values, read as another type
+  SNE_FORM_IS_NULL,
+  SNE_FORM_IS_NOT_NULL,
+  SNE_FORM_AND,
+  SNE_FORM_OR,
+  SNE_FORM_CASE,  // conditions and values in turn, then perhaps the value for other rows
+  SNE_FORM_COALESCE,
+} sne_form;
 
-// Evaluates a form that chooses which rows its arguments see.
-typedef sne_status (*sne_form)(sne_expr *expr, const sne_frame *frame, sne_vector *result);
+// Costs are per row, in units of one vectorised pass over numbers.
+#define SNE_COST_SELECTION 6  // of gathering a row's input and scattering its result
+#define SNE_COST_EXPENSIVE 16
 
 #define SNE_NO_COLUMN UINT32_MAX
-#define SNE_SEVERAL_COLUMNS (UINT32_MAX - 1)
+#define SNE_MANY_COLUMNS (UINT32_MAX - 1)
+
+// Some rows of a batch, for which expressions are evaluated. Vectors hold just those rows.
+typedef struct sne_frame {
+  const sne_batch *batch;
+  const uint32_t *rows;  // NULL for the whole batch
+  uint32_t count;
+  sne_arena *arena;
+  uint64_t id;
+  uint64_t batch_id;  // of the frame of the whole batch
+  bool ignores_dictionaries;
+} sne_frame;
 
 struct sne_expr {
   sne_expr_scope *scope;
-  const Sne__Plan__Expression *plan;
   const sne_type *type;
+  sne_form form;
+  const Sne__Plan__Call *plan;
   sne_expr **arguments;
   uint32_t argument_count;
-  bool can_fail;    // here or below
-  uint32_t column;  // the only one that is read here and below, or one of the two marks above
 
-  sne_vector literal;  // of one row
-  sne_form form;       // of a call
-  const sne_function *function;
-  sne_binding binding;
+  // These three cover the arguments too.
+  uint32_t column;  // the only one read, SNE_NO_COLUMN or SNE_MANY_COLUMNS
+  uint32_t cost;
+  bool can_fail;
+
+  sne_kernel kernel;
+  void *state;
+  void (*destroy)(void *state);
+  bool handles_nulls;
+
+  sne_vector literal;  // of one row until more are needed, and then of a whole batch
+  bool is_literal_filled;
   struct sne_entry_cache *entries;
 
-  uint64_t result_frame;
+  // The last result, and the frame it is for.
+  uint64_t frame_id;
   sne_vector result;
+  sne_vector flat_result;  // without a type until it is needed
 };
 
 typedef struct sne_expr_table {
-  uint64_t frame_count;
-  sne_arena literals;
-  sne_expr *by_index[];
+  sne_arena arena;
+  sne_expr **by_position;  // in the plan
+  uint64_t last_frame_id;
 } sne_expr_table;
 
-// Some rows of a frame, ascending.
-SNE_STATUS sne_frame_narrow(sne_expr *expr, const sne_frame *frame, const uint32_t *rows,
-                            uint32_t count, sne_frame *narrow);
-// Gives a flat result.
-SNE_STATUS sne_frame_evaluate_flat(sne_expr *expr, const sne_frame *frame, sne_vector *result);
-// Evaluates on some rows only, and puts the results in their places among `values` and `nulls`.
-SNE_STATUS sne_frame_evaluate_into(sne_expr *expr, const sne_frame *frame, const uint32_t *rows,
-                                   uint32_t count, void *values, uint8_t *nulls);
-// Makes a flat vector of nulls, to be filled by the above.
-SNE_STATUS sne_frame_nulls(const sne_frame *frame, const sne_type *type, void **values,
-                           uint8_t **nulls);
+// evaluate.c. Frames have at least one row.
 
-// expr/call.c: the form of every function with a kernel.
-SNE_STATUS sne_form_call(sne_expr *expr, const sne_frame *frame, sne_vector *result);
-// expr/logic.c: AND, OR, CASE and COALESCE; NULL for any other name.
-sne_form sne_form_find(const char *name);
-SNE_STATUS sne_form_and(sne_expr *expr, const sne_frame *frame, sne_vector *result);
-// expr/entry_cache.c: evaluates a call on one dictionary column once for each entry in use.
-SNE_STATUS sne_form_by_entry(sne_expr *expr, const sne_frame *frame, sne_vector *result);
+// The given rows of a frame.
+SNE_STATUS sne_frame_select(const sne_frame *frame, sne_expr_scope *scope, const uint32_t *rows,
+                            uint32_t count, sne_frame *selected);
+// Takes the result from an earlier evaluation or a dictionary's cache, if it can.
+SNE_STATUS sne_expr_get(sne_expr *expr, const sne_frame *frame, sne_vector *result);
+SNE_STATUS sne_expr_get_flat(sne_expr *expr, const sne_frame *frame, sne_vector *result);
+SNE_STATUS sne_expr_compute(sne_expr *expr, const sne_frame *frame, sne_vector *result);
+
+// call.c
+
+SNE_STATUS sne_expr_call(sne_expr *expr, const sne_frame *frame, sne_vector *result);
+
+// conditional.c
+
+// A flat result for the whole frame, but meaningful only in the flagged rows. The others cannot
+// make it fail.
+SNE_STATUS sne_expr_get_where(sne_expr *expr, const sne_frame *frame, const uint8_t *wanted,
+                              sne_vector *result);
+SNE_STATUS sne_expr_connective(sne_expr *expr, const sne_frame *frame, sne_vector *result);
+SNE_STATUS sne_expr_case(sne_expr *expr, const sne_frame *frame, sne_vector *result);
+SNE_STATUS sne_expr_coalesce(sne_expr *expr, const sne_frame *frame, sne_vector *result);
+// Flags the rows for which all the conditions are true.
+SNE_STATUS sne_expr_filter(sne_expr *const *conditions, uint32_t count, const sne_frame *frame,
+                           const uint8_t **passes);
+
+// entry_cache.c
+
+// Evaluates an expression over one dictionary column once per entry. If that does not apply or
+// would not pay, it leaves `result` without a type.
+SNE_STATUS sne_expr_by_entry(sne_expr *expr, const sne_frame *frame, sne_vector *result);
 
 #endif

@@ -1,185 +1,273 @@
-// Arithmetic and bit operations on integers and floats. Plain ones wrap, as Java's do; checked ones
-// find overflow invalid. Division by zero is always invalid.
+// Arithmetic and bit operations on integers and floating-point numbers, as Java does them.
+//
+// Integer loops wrap. A checked function then bounds its operands for the whole batch, and looks
+// at single rows only if that leaves room for an overflow.
 #include <math.h>
 
+#include "function/passes.h"
 #include "function/row_kernel.h"
 
-// Sets each row to an expression of `a` and `b`, if the result has the given storage.
-#define LOOP(which, Type, Right, expression)                               \
-  if (call->type->storage == (which)) {                                    \
-    const Type *left = call->arguments[0].values;                          \
-    const Right *right = call->arguments[call->argument_count - 1].values; \
-    Type *restrict out = call->values;                                     \
-    for (size_t row = 0, count = call->count; row < count; row++) {        \
-      const Type a = left[row];                                            \
-      SNE_UNUSED const Right b = right[row];                               \
-      out[row] = (Type)(expression);                                       \
-    }                                                                      \
-  }
-#define INTEGERS(expression)                    \
-  LOOP(SNE_INT8, int8_t, int8_t, expression)    \
-  LOOP(SNE_INT16, int16_t, int16_t, expression) \
-  LOOP(SNE_INT32, int32_t, int32_t, expression) \
-  LOOP(SNE_INT64, int64_t, int64_t, expression)
-#define WIDE_DECIMALS(expression) LOOP(SNE_INT128, sne_int128, sne_int128, expression)
-#define FLOATS(expression)                    \
-  LOOP(SNE_FLOAT32, float, float, expression) \
-  LOOP(SNE_FLOAT64, double, double, expression)
-#define SHIFT(Int, Long, OPERATOR)                  \
-  LOOP(SNE_INT32, Int, int32_t, a OPERATOR(b & 31)) \
-  LOOP(SNE_INT64, Long, int32_t, a OPERATOR(b & 63))
-#define KERNEL(name, loops)                               \
-  SNE_VECTORISED static sne_status name(sne_call *call) { \
-    loops;                                                \
-    return SNE_OK;                                        \
-  }
+// Spark negates a decimal with this many significant digits.
+#define NEGATION_DIGITS 34
 
-KERNEL(add, FLOATS(a + b) INTEGERS(a + b))
-KERNEL(subtract, FLOATS(a - b) INTEGERS(a - b))
-KERNEL(multiply, FLOATS((a) * (b)) INTEGERS((a) * (b)))
-KERNEL(divide_floats, LOOP(SNE_FLOAT64, double, double, a / b))
-KERNEL(negate_wrapping, FLOATS(-a) INTEGERS(-a) WIDE_DECIMALS(-a))
-KERNEL(abs_wrapping, FLOATS(fabs(a)) INTEGERS(a < 0 ? -a : a) WIDE_DECIMALS(a < 0 ? -a : a))
-KERNEL(bit_and, INTEGERS((a) & (b)))
-KERNEL(bit_or, INTEGERS(a | b))
-KERNEL(bit_xor, INTEGERS(a ^ b))
-KERNEL(bit_not, INTEGERS(~a))
-KERNEL(shift_left, SHIFT(uint32_t, uint64_t, <<))
-KERNEL(shift_right, SHIFT(int32_t, int64_t, >>))
-KERNEL(shift_right_unsigned, SHIFT(uint32_t, uint64_t, >>))
+typedef enum operation {
+  ADD,
+  SUBTRACT,
+  MULTIPLY,
+  BIT_AND,
+  BIT_OR,
+  BIT_XOR,
+  BIT_NOT,
+  NEGATE,
+  ABSOLUTE,
+  SHIFT_LEFT,
+  SHIFT_RIGHT,
+  SHIFT_RIGHT_UNSIGNED,
+  DIVIDE,
+  REMAINDER,
+  POSITIVE_REMAINDER,
+} operation;
 
-// Whether all of an argument's values have at most `bits` bits besides their sign.
-SNE_INLINE void check_size(const void *values, size_t count, uint32_t bits, bool *is_small,
-                           uint32_t width) {
-  int64_t magnitudes = 0;
-  for (size_t row = 0; row < count; row++) {
-    const int64_t value = sne_integer_at(values, row, width);
-    magnitudes |= value < 0 ? ~value : value;
+// The one loop shape: `a` and `b` stand for a row's operands.
+#define EACH_ROW(type, right_type, formula)                           \
+  for (size_t row = 0; row < count; row++) {                          \
+    const type a = ((const type *)left)[row];                         \
+    SNE_UNUSED const right_type b = ((const right_type *)right)[row]; \
+    ((type *)out)[row] = (type)(formula);                             \
+  }                                                                   \
+  break
+
+#define DEFINE_INTEGER_LOOPS(storage, type, name)                                           \
+  SNE_VECTORISED static void loop_##name(operation op, const void *left, const void *right, \
+                                         size_t count, void *restrict out) {                \
+    switch (op) {                                                                           \
+      case ADD: EACH_ROW(type, type, a + b);                                                \
+      case SUBTRACT: EACH_ROW(type, type, a - b);                                           \
+      case MULTIPLY: EACH_ROW(type, type, a *b);                                            \
+      case BIT_AND: EACH_ROW(type, type, a &b);                                             \
+      case BIT_OR: EACH_ROW(type, type, a | b);                                             \
+      case BIT_XOR: EACH_ROW(type, type, a ^ b);                                            \
+      case BIT_NOT: EACH_ROW(type, type, ~a);                                               \
+      case NEGATE: EACH_ROW(type, type, -a);                                                \
+      default: EACH_ROW(type, type, a < 0 ? -a : a);                                        \
+    }                                                                                       \
   }
-  *is_small &= sne_bit_width((uint64_t)magnitudes) <= bits;
+SNE_INTEGER_STORAGES(DEFINE_INTEGER_LOOPS)
+
+static void loop_int128(operation op, const void *left, const void *right, size_t count,
+                        void *restrict out) {
+  switch (op) {
+    case NEGATE: EACH_ROW(sne_int128, sne_int128, -a);
+    default: EACH_ROW(sne_int128, sne_int128, a < 0 ? -a : a);
+  }
 }
 
-SNE_VECTORISED static bool arguments_fit(const sne_call *call, uint32_t bits) {
-  bool is_small = true;
-  for (uint32_t i = 0; i < call->argument_count; i++) {
-    SNE_WITH_WIDTH(call->type->width, check_size, call->arguments[i].values, call->count, bits,
-                   &is_small);
-  }
-  return is_small;
-}
-
-// Where the operands are too small to overflow, which is nearly always, the wrapping kernel serves.
-#define CHECKED_KERNEL(name, OPERATOR, safe_bits)                                           \
-  static sne_row_outcome checked_##name##_row(sne_call *call, uint32_t row) {               \
-    return sne_call_put_integer(                                                            \
-        call, row, sne_call_integer(call, 0, row) OPERATOR sne_call_integer(call, 1, row)); \
+// A remainder is exact, so a float's can be taken as a double's.
+#define DEFINE_FLOAT_LOOPS(storage, type, name)                                             \
+  SNE_INLINE type positive_remainder_##name(type a, type b) {                               \
+    const type rest = (type)fmod(a, b);                                                     \
+    return rest < 0 ? (type)fmod((type)(rest + b), b) : rest;                               \
   }                                                                                         \
-  static sne_status checked_##name(sne_call *call) {                                        \
-    const uint32_t bits = 8U * call->type->width;                                           \
-    return arguments_fit(call, safe_bits) ? name(call)                                      \
-                                          : sne_call_each_row(call, checked_##name##_row);  \
+  SNE_VECTORISED static void loop_##name(operation op, const void *left, const void *right, \
+                                         size_t count, void *restrict out) {                \
+    switch (op) {                                                                           \
+      case ADD: EACH_ROW(type, type, a + b);                                                \
+      case SUBTRACT: EACH_ROW(type, type, a - b);                                           \
+      case MULTIPLY: EACH_ROW(type, type, a *b);                                            \
+      case DIVIDE: EACH_ROW(type, type, a / b);                                             \
+      case REMAINDER: EACH_ROW(type, type, fmod(a, b));                                     \
+      case POSITIVE_REMAINDER: EACH_ROW(type, type, positive_remainder_##name(a, b));       \
+      case NEGATE: EACH_ROW(type, type, -a);                                                \
+      default: EACH_ROW(type, type, fabs(a));                                               \
+    }                                                                                       \
   }
-CHECKED_KERNEL(add, +, bits - 2)
-CHECKED_KERNEL(subtract, -, bits - 2)
-CHECKED_KERNEL(multiply, *, bits / 2 - 1)
+SNE_FLOAT_STORAGES(DEFINE_FLOAT_LOOPS)
 
-// Spark rounds a decimal to this many digits when it negates it.
-#define NEGATED_DIGITS 34
+#define DEFINE_SHIFTS(name, type, unsigned_type, mask)                                             \
+  SNE_VECTORISED static void name(operation op, const void *left, const void *right, size_t count, \
+                                  void *restrict out) {                                            \
+    switch (op) {                                                                                  \
+      case SHIFT_LEFT: EACH_ROW(unsigned_type, int32_t, a << (b & (mask)));                        \
+      case SHIFT_RIGHT: EACH_ROW(type, int32_t, a >> (b & (mask)));                                \
+      default: EACH_ROW(unsigned_type, int32_t, a >> (b & (mask)));                                \
+    }                                                                                              \
+  }
+DEFINE_SHIFTS(shift_int32, int32_t, uint32_t, 31)
+DEFINE_SHIFTS(shift_int64, int64_t, uint64_t, 63)
 
-// Defers the rows where a change of sign overflows or, for a decimal, rounds.
-static SNE_STATUS defer_extremes(sne_call *call) {
-  if (!call->plan->n_host_function) return SNE_OK;
-  const bool is_decimal = call->type->kind == SNE_DECIMAL;
-  const sne_int128 limit =
-      is_decimal ? sne_powers_of_ten[NEGATED_DIGITS] : (sne_int128)1 << (8 * call->type->width - 1);
+static const sne_vector *last_argument(const sne_call *call) {
+  return &call->arguments[call->argument_count - 1];
+}
+
+static sne_status apply(sne_call *call, operation op) {
+  const void *left = call->arguments[0].values;
+  const void *right = last_argument(call)->values;
+  switch (call->type->storage) {
+#define LOOP_CASE(storage, type, name) \
+  case storage: loop_##name(op, left, right, call->count, call->values); return SNE_OK;
+    SNE_NUMBER_STORAGES(LOOP_CASE)
+    default: return SNE_FAIL(SNE_ERROR_INTERNAL, "%s takes numbers", call->plan->name);
+  }
+}
+
+static sne_status shift(sne_call *call, operation op) {
+  (call->type->storage == SNE_INT32 ? shift_int32 : shift_int64)(
+      op, call->arguments[0].values, call->arguments[1].values, call->count, call->values);
+  return SNE_OK;
+}
+
+static sne_int128 exact_result(operation op, sne_int128 a, sne_int128 b) {
+  switch (op) {
+    case ADD: return a + b;
+    case SUBTRACT: return a - b;
+    case MULTIPLY: return a * b;
+    case NEGATE: return -a;
+    default: return a < 0 ? -a : a;
+  }
+}
+
+static sne_status apply_checked(sne_call *call, operation op) {
+  SNE_TRY(apply(call, op));
+  const sne_vector *left = &call->arguments[0];
+  const sne_vector *right = last_argument(call);
+  const uint32_t left_bits = sne_exact_bits(left, call->count);
+  const uint32_t right_bits = right == left ? 0 : sne_exact_bits(right, call->count);
+  const uint32_t bits = op == MULTIPLY ? left_bits + right_bits : SNE_MAX(left_bits, right_bits);
+  if (bits + 1 < 8U * call->type->width) return SNE_OK;
   for (uint32_t row = 0; row < call->count; row++) {
-    const sne_int128 value = sne_call_integer(call, 0, row);
-    if (value <= -limit || value >= limit) SNE_TRY(sne_call_mark(call, row, SNE_ROW_DEFERRED));
+    const sne_int128 exact = exact_result(op, sne_exact_at(left, row), sne_exact_at(right, row));
+    if (exact != sne_integer_at(call->values, row, call->type->width)) {
+      SNE_TRY(sne_call_mark(call, row, SNE_ROW_INVALID));
+    }
   }
   return SNE_OK;
 }
 
-static sne_status negate(sne_call *call) {
-  SNE_TRY(negate_wrapping(call));
-  return defer_extremes(call);
-}
-
-static sne_status absolute(sne_call *call) {
-  SNE_TRY(abs_wrapping(call));
-  return defer_extremes(call);
-}
-
-static sne_status divide(sne_call *call) {
-  SNE_TRY(divide_floats(call));
-  const double *divisors = call->arguments[1].values;
+static sne_status change_sign(sne_call *call, operation op) {
+  if (call->plan->ansi) return apply_checked(call, op);
+  SNE_TRY(apply(call, op));
+  if (call->type->kind != SNE_DECIMAL || call->type->precision <= NEGATION_DIGITS) return SNE_OK;
+  const sne_int128 limit = sne_powers_of_ten[NEGATION_DIGITS];
   for (uint32_t row = 0; row < call->count; row++) {
-    if (SNE_UNLIKELY(divisors[row] == 0)) SNE_TRY(sne_call_mark(call, row, SNE_ROW_INVALID));
+    const sne_int128 value = sne_exact_at(&call->arguments[0], row);
+    if (value <= -limit || (value >= limit && op == NEGATE)) {
+      SNE_TRY(sne_call_mark(call, row, SNE_ROW_DEFERRED));
+    }
   }
   return SNE_OK;
 }
 
-static sne_row_outcome quotient_row(sne_call *call, uint32_t row) {
-  const int64_t a = (int64_t)sne_call_integer(call, 0, row);
-  const int64_t b = (int64_t)sne_call_integer(call, 1, row);
-  if (b == 0 || (a == INT64_MIN && b == -1 && call->plan->ansi)) return SNE_ROW_INVALID;
-  SNE_RESULT(int64_t, call, row) = b == -1 ? -a : a / b;
-  return SNE_ROW_DONE;
-}
-SNE_ROW_KERNEL(quotient)
-
-SNE_INLINE int64_t integer_remainder(int64_t a, int64_t b) { return b == -1 ? 0 : a % b; }
-
-// With `is_positive`, Spark's pmod: a negative remainder has the divisor added, in Java's
-// arithmetic.
-SNE_INLINE sne_row_outcome any_remainder(sne_call *call, uint32_t row, bool is_positive) {
-  if (call->type->storage == SNE_FLOAT64) {
-    const double b = SNE_ARGUMENT(double, call, 1, row);
-    const double r = fmod(SNE_ARGUMENT(double, call, 0, row), b);
-    SNE_RESULT(double, call, row) = is_positive && r < 0 ? fmod(r + b, b) : r;
-    return b == 0 ? SNE_ROW_INVALID : SNE_ROW_DONE;
+#define DEFINE_MARK_ZEROS(storage, type, name)                                                   \
+  SNE_INLINE void mark_zeros_##name(const type *values, size_t count, uint8_t *restrict flags) { \
+    for (size_t row = 0; row < count; row++) flags[row] |= values[row] == 0;                     \
   }
-  if (call->type->storage == SNE_FLOAT32) {
-    const float b = SNE_ARGUMENT(float, call, 1, row);
-    const float r = fmodf(SNE_ARGUMENT(float, call, 0, row), b);
-    SNE_RESULT(float, call, row) = is_positive && r < 0 ? fmodf(r + b, b) : r;
-    return b == 0 ? SNE_ROW_INVALID : SNE_ROW_DONE;
+SNE_NUMBER_STORAGES(DEFINE_MARK_ZEROS)
+
+SNE_VECTORISED static void mark_zeros(const sne_vector *numbers, size_t count, uint8_t *flags) {
+  switch (numbers->type->storage) {
+#define MARK_ZEROS_CASE(storage, type, name) \
+  case storage: mark_zeros_##name(numbers->values, count, flags); break;
+    SNE_NUMBER_STORAGES(MARK_ZEROS_CASE)
+    default: break;
   }
-  const int64_t b = (int64_t)sne_call_integer(call, 1, row);
-  if (b == 0) return SNE_ROW_INVALID;
-  int64_t r = integer_remainder((int64_t)sne_call_integer(call, 0, row), b);
-  if (is_positive && r < 0)
-    r = integer_remainder(call->type->width == 8 ? r + b : (int32_t)(r + b), b);
-  return sne_call_put_integer(call, row, r);
 }
 
-static sne_row_outcome modulo_row(sne_call *call, uint32_t row) {
-  return any_remainder(call, row, false);
+static SNE_STATUS reject_zero_divisors(sne_call *call) {
+  const sne_vector *divisor = &call->arguments[1];
+  if (divisor->is_constant) {
+    uint8_t is_zero = 0;
+    mark_zeros(divisor, 1, &is_zero);
+    if (!is_zero) return SNE_OK;
+  }
+  uint8_t *invalid;
+  SNE_TRY(sne_call_invalid(call, &invalid));
+  mark_zeros(divisor, call->count, invalid);
+  return SNE_OK;
 }
-static sne_row_outcome pmod_row(sne_call *call, uint32_t row) {
-  return any_remainder(call, row, true);
-}
-SNE_ROW_KERNEL(modulo)
-SNE_ROW_KERNEL(pmod)
 
-const sne_function sne_arithmetic_functions[] = {
-    {"add", add},
-    {"subtract", subtract},
-    {"multiply", multiply},
-    {"checked_add", checked_add},
-    {"checked_subtract", checked_subtract},
-    {"checked_multiply", checked_multiply},
-    {"divide", divide},
-    {"quotient", quotient},
-    {"remainder", modulo},
-    {"pmod", pmod},
-    {"negate", negate},
-    {"abs", absolute},
-    {"bit_and", bit_and},
-    {"bit_or", bit_or},
-    {"bit_xor", bit_xor},
-    {"bit_not", bit_not},
-    {"shift_left", shift_left},
-    {"shift_right", shift_right},
-    {"shift_right_unsigned", shift_right_unsigned},
-    {0},
-};
+// There is no vector instruction for integer division, but for operands of up to 30 bits that of
+// doubles gives the same quotient. A divisor of 0 is taken as 1.
+SNE_INLINE int32_t small_quotient(int32_t a, int32_t b) {
+  return (int32_t)((double)a / (double)(b | (b == 0)));
+}
+
+SNE_INLINE int32_t small_positive_remainder(int32_t a, int32_t b) {
+  const int32_t rest = a - small_quotient(a, b) * b;
+  return rest + (b & -((rest < 0) & (b > 0)));
+}
+
+SNE_VECTORISED static void divide_small(operation op, const void *left, const void *right,
+                                        size_t count, void *restrict out) {
+  switch (op) {
+    case DIVIDE: EACH_ROW(int32_t, int32_t, small_quotient(a, b));
+    case REMAINDER: EACH_ROW(int32_t, int32_t, a - small_quotient(a, b) * b);
+    default: EACH_ROW(int32_t, int32_t, small_positive_remainder(a, b));
+  }
+}
+
+static SNE_STATUS divide_large(sne_call *call, operation op) {
+  const uint32_t width = call->type->width;
+  for (uint32_t row = 0; row < call->count; row++) {
+    const int64_t a = sne_integer_at(call->arguments[0].values, row, width);
+    const int64_t b = sne_integer_at(call->arguments[1].values, row, width);
+    int64_t result;
+    if (SNE_UNLIKELY(b == 0 || b == -1)) {
+      result = op == DIVIDE ? -a : 0;
+      if (result == INT64_MIN && call->plan->ansi)
+        SNE_TRY(sne_call_mark(call, row, SNE_ROW_INVALID));
+    } else {
+      result = op == DIVIDE ? a / b : a % b;
+      // The sum wraps, as it does in Spark.
+      if (op == POSITIVE_REMAINDER && result < 0) {
+        result = (width == sizeof(int32_t) ? (int32_t)(result + b) : result + b) % b;
+      }
+    }
+    sne_exact_store(call->values, row, result, width);
+  }
+  return SNE_OK;
+}
+
+static sne_status apply_division(sne_call *call, operation op) {
+  SNE_TRY(reject_zero_divisors(call));
+  if (!sne_type_is_integer(call->type)) return apply(call, op);
+  const void *operands[2];
+  for (uint32_t i = 0; i < 2; i++) {
+    if (sne_exact_bits(&call->arguments[i], call->count) > 30) return divide_large(call, op);
+    SNE_TRY(sne_exact_resized(&call->arguments[i], call->count, sizeof(int32_t), call->scratch,
+                              &operands[i]));
+  }
+  int32_t *results;
+  SNE_SCRATCH(results, call->scratch, call->count);
+  divide_small(op, operands[0], operands[1], call->count, results);
+  sne_exact_convert(results, sizeof *results, call->count, call->values, call->type->width);
+  return SNE_OK;
+}
+
+// X(name, how it is applied, operation, whether it is cheap)
+#define FUNCTIONS(X)                                 \
+  X(add, apply, ADD, true)                           \
+  X(subtract, apply, SUBTRACT, true)                 \
+  X(multiply, apply, MULTIPLY, true)                 \
+  X(checked_add, apply_checked, ADD, true)           \
+  X(checked_subtract, apply_checked, SUBTRACT, true) \
+  X(checked_multiply, apply_checked, MULTIPLY, true) \
+  X(divide, apply_division, DIVIDE, true)            \
+  X(quotient, apply_division, DIVIDE, false)         \
+  X(remainder, apply_division, REMAINDER, false)     \
+  X(pmod, apply_division, POSITIVE_REMAINDER, false) \
+  X(negate, change_sign, NEGATE, true)               \
+  X(abs, change_sign, ABSOLUTE, true)                \
+  X(bit_and, apply, BIT_AND, true)                   \
+  X(bit_or, apply, BIT_OR, true)                     \
+  X(bit_xor, apply, BIT_XOR, true)                   \
+  X(bit_not, apply, BIT_NOT, true)                   \
+  X(shift_left, shift, SHIFT_LEFT, true)             \
+  X(shift_right, shift, SHIFT_RIGHT, true)           \
+  X(shift_right_unsigned, shift, SHIFT_RIGHT_UNSIGNED, true)
+
+#define DEFINE_KERNEL(name, method, op, cheap) \
+  static sne_status name##_kernel(sne_call *call) { return method(call, op); }
+FUNCTIONS(DEFINE_KERNEL)
+
+#define FUNCTION_ROW(name, method, op, cheap) {#name, name##_kernel, .is_cheap = (cheap)},
+const sne_function sne_arithmetic_functions[] = {FUNCTIONS(FUNCTION_ROW){0}};

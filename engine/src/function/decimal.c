@@ -1,197 +1,229 @@
-// Decimal arithmetic. Results are exact, and then rounded half up to their type. An intermediate
-// value of over 38 digits is deferred.
+// Decimal arithmetic. The result is the exact one, rounded half up to its type: Spark first cuts
+// products and quotients to 39 digits, but never the digit that decides the rounding.
 //
-// Most values fit 64 bits whatever their type. Then, if the result keeps all its scale, a sum or
-// product can neither overflow nor need rounding, and a batch is one plain loop.
+// Wide columns mostly hold small values, so each batch is first tried with 64-bit operands, whose
+// results need no check. A row is deferred if aligning its operands takes more than 128 bits.
 #include "function/exact.h"
 
-// The plugin gives Spark's form only to calls whose operands can be that large; for any other, too
-// many digits can only mean an overflow.
-SNE_INLINE sne_row_outcome too_long(const sne_call *call) {
-  return call->plan->n_host_function ? SNE_ROW_DEFERRED : SNE_ROW_INVALID;
+// The low words of a vector whose values all fit in them.
+typedef struct small_operand {
+  const int64_t *words;
+  size_t step;
+} small_operand;
+
+static bool as_small(const sne_call *call, uint32_t position, small_operand *small) {
+  const sne_vector *argument = &call->arguments[position];
+  const size_t words = argument->type->width / sizeof(int64_t);
+  *small = (small_operand){argument->values, argument->is_constant ? 0 : words};
+  return words == 1 || sne_exact_bits(argument, call->count) < 64;
 }
 
-SNE_INLINE int32_t scale_of(const sne_call *call, uint32_t index) {
-  return call->arguments[index].type->scale;
-}
-SNE_INLINE int32_t common_scale(const sne_call *call) {
-  return SNE_MAX(scale_of(call, 0), scale_of(call, 1));
+SNE_INLINE sne_int128 decimal_at(const sne_vector *flat, size_t row) {
+  return flat->type->storage == SNE_INT64 ? sne_exact_load(flat->values, row, sizeof(int64_t))
+                                          : sne_exact_load(flat->values, row, sizeof(sne_int128));
 }
 
-// Reads both operands at their common scale.
-SNE_INLINE bool align(const sne_call *call, uint32_t row, sne_int128 *a, sne_int128 *b) {
-  *a = sne_call_integer(call, 0, row);
-  *b = sne_call_integer(call, 1, row);
-  return sne_append_zeros(a, common_scale(call) - scale_of(call, 0)) &&
-         sne_append_zeros(b, common_scale(call) - scale_of(call, 1));
+static int scale_of(const sne_call *call, uint32_t position) {
+  return call->arguments[position].type->scale;
 }
 
-SNE_INLINE sne_row_outcome put(sne_call *call, uint32_t row, sne_int128 value, int32_t scale) {
-  if (sne_magnitude(value) >= (sne_uint128)sne_powers_of_ten[SNE_MAX_PRECISION])
-    return too_long(call);
-  return sne_call_put_decimal(call, row, value, -scale);
+static int whole_digits(const sne_type *type) { return type->precision - type->scale; }
+
+// Multiplies by a power of ten. False if the result does not fit.
+SNE_INLINE bool append_zeros(sne_uint128 *magnitude, int zeros) {
+  if (zeros <= 0) return true;
+  return zeros <= SNE_MAX_PRECISION &&
+         !__builtin_mul_overflow(*magnitude, (sne_uint128)sne_powers_of_ten[zeros], magnitude);
 }
 
-SNE_INLINE sne_row_outcome sum_row(sne_call *call, uint32_t row, bool subtracts) {
-  sne_int128 a;
-  sne_int128 b;
-  if (!align(call, row, &a, &b) || __builtin_add_overflow(a, subtracts ? -b : b, &a))
-    return too_long(call);
-  return put(call, row, a, common_scale(call));
-}
-
-static sne_row_outcome add_row(sne_call *call, uint32_t row) { return sum_row(call, row, false); }
-static sne_row_outcome subtract_row(sne_call *call, uint32_t row) {
-  return sum_row(call, row, true);
-}
-
-static sne_row_outcome multiply_row(sne_call *call, uint32_t row) {
-  sne_int128 product;
-  if (__builtin_mul_overflow(sne_call_integer(call, 0, row), sne_call_integer(call, 1, row),
-                             &product)) {
-    return too_long(call);
+SNE_VECTORISED static void add_narrow(const int64_t *left, int64_t left_factor,
+                                      const int64_t *right, int64_t right_factor, size_t count,
+                                      int64_t *restrict out) {
+  if (left_factor == 1 && right_factor == 1) {
+    for (size_t row = 0; row < count; row++) out[row] = left[row] + right[row];
+  } else if (left_factor == 1 && right_factor == -1) {
+    for (size_t row = 0; row < count; row++) out[row] = left[row] - right[row];
+  } else {
+    for (size_t row = 0; row < count; row++) {
+      out[row] = left[row] * left_factor + right[row] * right_factor;
+    }
   }
-  return put(call, row, product, scale_of(call, 0) + scale_of(call, 1));
 }
 
-// Gives both operands in 64 bits, or leaves `right` NULL.
-static SNE_STATUS narrow_operands(sne_call *call, int32_t exact_scale, const int64_t **left,
-                                  const int64_t **right) {
-  *right = NULL;
-  if (call->type->scale != exact_scale) return SNE_OK;
-  SNE_TRY(sne_call_narrow(call, 0, left));
-  return *left ? sne_call_narrow(call, 1, right) : SNE_OK;
-}
-
-#define FOR_EACH_RESULT(call, expression)                                                    \
-  if ((call)->type->storage == SNE_INT64) {                                                  \
-    typedef int64_t result;                                                                  \
-    result *restrict out = (call)->values;                                                   \
-    for (size_t row = 0, count = (call)->count; row < count; row++) out[row] = (expression); \
-  } else {                                                                                   \
-    typedef sne_int128 result;                                                               \
-    result *restrict out = (call)->values;                                                   \
-    for (size_t row = 0, count = (call)->count; row < count; row++) out[row] = (expression); \
+static void add_small(small_operand left, int64_t left_factor, small_operand right,
+                      int64_t right_factor, size_t count, sne_int128 *restrict out) {
+  for (size_t row = 0; row < count; row++) {
+    out[row] = (sne_int128)left.words[row * left.step] * left_factor +
+               (sne_int128)right.words[row * right.step] * right_factor;
   }
+}
 
-SNE_VECTORISED static sne_status sum(sne_call *call, bool subtracts) {
-  const int32_t left_zeros = common_scale(call) - scale_of(call, 0);
-  const int32_t right_zeros = common_scale(call) - scale_of(call, 1);
-  const int64_t *a;
-  const int64_t *b;
-  SNE_TRY(narrow_operands(call, common_scale(call), &a, &b));
-  if (!b || left_zeros + right_zeros > SNE_MAX_INT64_PRECISION) {
-    return sne_call_each_row(call, subtracts ? subtract_row : add_row);
+static SNE_STATUS add_rows(sne_call *call, int scale, bool subtracts) {
+  const int drops = scale - call->type->scale;
+  for (uint32_t row = 0; row < call->count; row++) {
+    const sne_int128 left = decimal_at(&call->arguments[0], row);
+    const sne_int128 right = decimal_at(&call->arguments[1], row);
+    sne_uint128 a = sne_magnitude(left);
+    sne_uint128 b = sne_magnitude(right);
+    if (!append_zeros(&a, scale - scale_of(call, 0)) ||
+        !append_zeros(&b, scale - scale_of(call, 1)) || a + b < a) {
+      SNE_TRY(sne_call_mark(call, row, SNE_ROW_DEFERRED));
+      continue;
+    }
+    const bool is_right_negative = (right < 0) != subtracts;
+    sne_uint128 sum = (left < 0) == is_right_negative ? a + b : SNE_MAX(a, b) - SNE_MIN(a, b);
+    if (drops) sum = sne_multiply_divide(sum, 1, (sne_uint128)sne_powers_of_ten[drops]);
+    SNE_TRY(sne_store_decimal(call, row, sum, a >= b ? left < 0 : is_right_negative));
+  }
+  return SNE_OK;
+}
+
+static SNE_STATUS add_or_subtract(sne_call *call, bool subtracts) {
+  const sne_type *type = call->type;
+  const int scale = SNE_MAX(scale_of(call, 0), scale_of(call, 1));
+  const int left_zeros = scale - scale_of(call, 0);
+  const int right_zeros = scale - scale_of(call, 1);
+  const bool has_room = type->precision == SNE_MAX_PRECISION ||
+                        whole_digits(type) > SNE_MAX(whole_digits(call->arguments[0].type),
+                                                     whole_digits(call->arguments[1].type));
+  small_operand left;
+  small_operand right;
+  if (!has_room || scale != type->scale || left_zeros + right_zeros > SNE_MAX_INT64_PRECISION ||
+      !as_small(call, 0, &left) || !as_small(call, 1, &right)) {
+    return add_rows(call, scale, subtracts);
   }
   const int64_t left_factor = (int64_t)sne_powers_of_ten[left_zeros];
   const int64_t right_factor = (int64_t)sne_powers_of_ten[right_zeros] * (subtracts ? -1 : 1);
-  FOR_EACH_RESULT(call, (result)a[row] * left_factor + (result)b[row] * right_factor)
-  return SNE_OK;
-}
-
-static sne_status add(sne_call *call) { return sum(call, false); }
-static sne_status subtract(sne_call *call) { return sum(call, true); }
-static sne_status add_sums(sne_call *call) { return sne_call_each_row(call, add_row); }
-
-SNE_VECTORISED static sne_status multiply(sne_call *call) {
-  const int64_t *a;
-  const int64_t *b;
-  SNE_TRY(narrow_operands(call, scale_of(call, 0) + scale_of(call, 1), &a, &b));
-  if (!b) return sne_call_each_row(call, multiply_row);
-  FOR_EACH_RESULT(call, (result)a[row] * b[row])
-  return SNE_OK;
-}
-
-// How many zeros can be appended to a value without passing 2^127.
-SNE_INLINE int32_t room_for_zeros(sne_uint128 value) {
-  const uint32_t bits =
-      value >> 64 ? 64 + sne_bit_width((uint64_t)(value >> 64)) : sne_bit_width((uint64_t)value);
-  return (int32_t)((127 - bits) * 3 / 10);
-}
-
-// Long division, bringing down as many zeros at a time as fit.
-static sne_row_outcome divide_row(sne_call *call, uint32_t row) {
-  const sne_int128 a = sne_call_integer(call, 0, row);
-  sne_int128 b = sne_call_integer(call, 1, row);
-  if (!b) return SNE_ROW_INVALID;
-  int32_t zeros = call->type->scale - scale_of(call, 0) + scale_of(call, 1);
-  if (zeros < 0 && !sne_append_zeros(&b, -zeros)) return too_long(call);
-  const sne_uint128 divisor = sne_magnitude(b);
-  sne_uint128 remainder = sne_magnitude(a);
-  sne_int128 quotient = 0;
-  for (zeros = SNE_MAX(zeros, 0);;) {
-    const int32_t step = SNE_MIN(zeros, room_for_zeros(remainder));
-    if (zeros && !step && remainder < divisor) return too_long(call);
-    remainder *= (sne_uint128)sne_powers_of_ten[step];
-    const sne_uint128 digits = sne_divide(remainder, divisor);
-    remainder -= digits * divisor;
-    if (!sne_append_zeros(&quotient, step) ||
-        __builtin_add_overflow(quotient, (sne_int128)digits, &quotient)) {
-      return SNE_ROW_INVALID;
-    }
-    zeros -= step;
-    if (!zeros) break;
+  if (type->storage == SNE_INT64) {
+    add_narrow(left.words, left_factor, right.words, right_factor, call->count, call->values);
+  } else {
+    add_small(left, left_factor, right, right_factor, call->count, call->values);
   }
-  if (quotient >= sne_powers_of_ten[call->type->precision] - (2 * remainder >= divisor))
-    return SNE_ROW_INVALID;
-  quotient += 2 * remainder >= divisor;
-  return sne_call_put_integer(call, row, (a < 0) != (b < 0) ? -quotient : quotient);
-}
-SNE_ROW_KERNEL(divide)
-
-// A null sum has overflowed.
-static sne_row_outcome average_row(sne_call *call, uint32_t row) {
-  if (sne_vector_is_null(&call->arguments[0], row)) return SNE_ROW_INVALID;
-  return sne_vector_is_null(&call->arguments[1], row) ? SNE_ROW_NULL : divide_row(call, row);
-}
-SNE_ROW_KERNEL(average)
-
-static sne_row_outcome check_sum_row(sne_call *call, uint32_t row) {
-  const sne_int128 value = sne_call_integer(call, 0, row);
-  const bool fits = sne_magnitude(value) < (sne_uint128)sne_powers_of_ten[call->type->precision];
-  return fits && !sne_vector_is_null(call->arguments, row) ? sne_call_put_integer(call, row, value)
-                                                           : SNE_ROW_INVALID;
-}
-SNE_ROW_KERNEL(check_sum)
-
-static sne_row_outcome quotient_row(sne_call *call, uint32_t row) {
-  sne_int128 a;
-  sne_int128 b;
-  if (!align(call, row, &a, &b)) return too_long(call);
-  if (!b) return SNE_ROW_INVALID;
-  SNE_RESULT(int64_t, call, row) = (int64_t)(a / b);
-  return SNE_ROW_DONE;
-}
-SNE_ROW_KERNEL(quotient)
-
-SNE_INLINE sne_row_outcome any_remainder(sne_call *call, uint32_t row, bool is_positive) {
-  sne_int128 a;
-  sne_int128 b;
-  if (!align(call, row, &a, &b)) return too_long(call);
-  if (!b) return SNE_ROW_INVALID;
-  const sne_int128 r = a % b;
-  return put(call, row, is_positive && r < 0 && b > 0 ? r + b : r, common_scale(call));
+  return SNE_OK;
 }
 
-static sne_row_outcome modulo_row(sne_call *call, uint32_t row) {
-  return any_remainder(call, row, false);
+static sne_status add(sne_call *call) { return add_or_subtract(call, false); }
+static sne_status subtract(sne_call *call) { return add_or_subtract(call, true); }
+
+SNE_VECTORISED static void multiply_narrow(const int64_t *left, const int64_t *right, size_t count,
+                                           int64_t *restrict out) {
+  for (size_t row = 0; row < count; row++) out[row] = left[row] * right[row];
 }
-static sne_row_outcome pmod_row(sne_call *call, uint32_t row) {
-  return any_remainder(call, row, true);
+
+static void multiply_small(small_operand left, small_operand right, size_t count,
+                           sne_int128 *restrict out) {
+  for (size_t row = 0; row < count; row++) {
+    out[row] = (sne_int128)left.words[row * left.step] * right.words[row * right.step];
+  }
 }
-SNE_ROW_KERNEL(modulo)
-SNE_ROW_KERNEL(pmod)
+
+static sne_status multiply(sne_call *call) {
+  const int drops = scale_of(call, 0) + scale_of(call, 1) - call->type->scale;
+  small_operand left;
+  small_operand right;
+  if (!drops && as_small(call, 0, &left) && as_small(call, 1, &right)) {
+    if (call->type->storage == SNE_INT64) {
+      multiply_narrow(left.words, right.words, call->count, call->values);
+    } else {
+      multiply_small(left, right, call->count, call->values);
+    }
+    return SNE_OK;
+  }
+  sne_uint128 divisor = 1;
+  const bool has_divisor = append_zeros(&divisor, drops);
+  for (uint32_t row = 0; row < call->count; row++) {
+    if (!has_divisor) {
+      SNE_TRY(sne_call_mark(call, row, SNE_ROW_DEFERRED));
+      continue;
+    }
+    const sne_int128 a = decimal_at(&call->arguments[0], row);
+    const sne_int128 b = decimal_at(&call->arguments[1], row);
+    const sne_uint128 product = sne_multiply_divide(sne_magnitude(a), sne_magnitude(b), divisor);
+    SNE_TRY(sne_store_decimal(call, row, product, (a ^ b) < 0));
+  }
+  return SNE_OK;
+}
+
+static sne_status divide(sne_call *call) {
+  const int zeros = call->type->scale - scale_of(call, 0) + scale_of(call, 1);
+  const int factor_zeros = SNE_MIN(SNE_MAX(zeros, 0), SNE_MAX_PRECISION);
+  const sne_uint128 factor = (sne_uint128)sne_powers_of_ten[factor_zeros];
+  for (uint32_t row = 0; row < call->count; row++) {
+    const sne_int128 left = decimal_at(&call->arguments[0], row);
+    const sne_int128 right = decimal_at(&call->arguments[1], row);
+    sne_uint128 a = sne_magnitude(left);
+    sne_uint128 b = sne_magnitude(right);
+    if (!b || !append_zeros(&a, zeros - factor_zeros) || !append_zeros(&b, -zeros)) {
+      SNE_TRY(sne_call_mark(call, row, right ? SNE_ROW_DEFERRED : SNE_ROW_INVALID));
+    } else {
+      SNE_TRY(sne_store_decimal(call, row, sne_multiply_divide(a, factor, b), (left ^ right) < 0));
+    }
+  }
+  return SNE_OK;
+}
+
+// A sum and a count that is not 0. A null sum stands for an overflow.
+static sne_status average(sne_call *call) {
+  for (uint32_t row = 0; call->arguments[0].nulls && row < call->count; row++) {
+    if (call->arguments[0].nulls[row]) SNE_TRY(sne_call_mark(call, row, SNE_ROW_INVALID));
+  }
+  return divide(call);
+}
+
+typedef enum whole_division { QUOTIENT, REMAINDER, POSITIVE_REMAINDER } whole_division;
+
+static SNE_STATUS divide_whole(sne_call *call, whole_division kind) {
+  const int scale = SNE_MAX(scale_of(call, 0), scale_of(call, 1));
+  const sne_uint128 limit = (sne_uint128)sne_powers_of_ten[SNE_MAX_PRECISION];
+  for (uint32_t row = 0; row < call->count; row++) {
+    const sne_int128 left = decimal_at(&call->arguments[0], row);
+    const sne_int128 right = decimal_at(&call->arguments[1], row);
+    sne_uint128 a = sne_magnitude(left);
+    sne_uint128 b = sne_magnitude(right);
+    if (!b || !append_zeros(&a, scale - scale_of(call, 0)) ||
+        !append_zeros(&b, scale - scale_of(call, 1))) {
+      SNE_TRY(sne_call_mark(call, row, right ? SNE_ROW_DEFERRED : SNE_ROW_INVALID));
+      continue;
+    }
+    const sne_uint128 quotient = sne_wide_divide(a, b);
+    const sne_uint128 rest = a - quotient * b;
+    if (kind == QUOTIENT && quotient >= limit) {
+      SNE_TRY(sne_call_mark(call, row, SNE_ROW_INVALID));
+    } else if (kind == QUOTIENT) {
+      ((int64_t *)call->values)[row] = (int64_t)((left ^ right) < 0 ? -quotient : quotient);
+    } else if (kind == POSITIVE_REMAINDER && rest && left < 0 && right > 0) {
+      SNE_TRY(sne_store_decimal(call, row, b - rest, false));
+    } else {
+      SNE_TRY(sne_store_decimal(call, row, rest, left < 0));
+    }
+  }
+  return SNE_OK;
+}
+
+static sne_status whole_quotient(sne_call *call) { return divide_whole(call, QUOTIENT); }
+static sne_status signed_remainder(sne_call *call) { return divide_whole(call, REMAINDER); }
+static sne_status pmod(sne_call *call) { return divide_whole(call, POSITIVE_REMAINDER); }
+
+// A null sum stands for an overflow.
+static sne_status check_sum(sne_call *call) {
+  for (uint32_t row = 0; row < call->count; row++) {
+    const sne_int128 sum = decimal_at(&call->arguments[0], row);
+    SNE_TRY(sne_vector_is_null(&call->arguments[0], row)
+                ? sne_call_mark(call, row, SNE_ROW_INVALID)
+                : sne_store_decimal(call, row, sne_magnitude(sum), sum < 0));
+  }
+  return SNE_OK;
+}
 
 const sne_function sne_decimal_functions[] = {
-    {"decimal_add", add},
-    {"decimal_subtract", subtract},
-    {"decimal_multiply", multiply},
+    {"decimal_add", add, .is_cheap = true},
+    {"decimal_subtract", subtract, .is_cheap = true},
+    {"decimal_multiply", multiply, .is_cheap = true},
     {"decimal_divide", divide},
-    {"decimal_quotient", quotient},
-    {"decimal_remainder", modulo},
+    {"decimal_quotient", whole_quotient},
+    {"decimal_remainder", signed_remainder},
     {"decimal_pmod", pmod},
-    {"decimal_add_sums", add_sums},
     {"decimal_average", average, .handles_nulls = true},
-    {"check_sum", check_sum, .handles_nulls = true},
+    {"check_sum", check_sum, .handles_nulls = true, .is_cheap = true},
     {0},
 };

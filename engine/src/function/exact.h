@@ -1,40 +1,57 @@
-// Helpers for exact numbers: integers, and decimals as their unscaled values.
+// Single exact numbers: rounding, range checks, and arithmetic that passes through 256 bits.
 #ifndef SNE_FUNCTION_EXACT_H
 #define SNE_FUNCTION_EXACT_H
 
+#include "function/passes.h"
 #include "function/row_kernel.h"
 
-// In the order of the plugin's `Rounding`.
+// The plugin passes these as options.
 typedef enum sne_rounding {
   SNE_HALF_UP,
   SNE_HALF_EVEN,
   SNE_DOWN,
   SNE_FLOOR,
   SNE_CEILING,
-  SNE_DOWN_AS_DOUBLE,  // of the nearest double
+  SNE_DOWN_AS_DOUBLE,  // down, from the nearest double
 } sne_rounding;
 
 SNE_INLINE sne_uint128 sne_magnitude(sne_int128 value) {
   return value < 0 ? -(sne_uint128)value : (sne_uint128)value;
 }
 
-// Division of 128 bits is a slow library call, and most values have 64.
-SNE_INLINE sne_uint128 sne_divide(sne_uint128 dividend, sne_uint128 divisor) {
-  return (dividend | divisor) >> 64 ? dividend / divisor : (uint64_t)dividend / (uint64_t)divisor;
+SNE_INLINE uint32_t sne_wide_bit_width(sne_uint128 value) {
+  return value >> 64 ? 64 + sne_bit_width((uint64_t)(value >> 64)) : sne_bit_width((uint64_t)value);
 }
 
-// Multiplies by a power of ten. False if the result has more than 38 digits.
-SNE_INLINE bool sne_append_zeros(sne_int128 *value, int64_t zeros) {
-  if (!zeros || !*value) return true;
-  if (zeros > SNE_MAX_PRECISION ||
-      sne_magnitude(*value) >= (sne_uint128)sne_powers_of_ten[SNE_MAX_PRECISION - zeros]) {
-    return false;
-  }
-  *value *= sne_powers_of_ten[zeros];
-  return true;
+// Takes the processor's own division where it can.
+SNE_INLINE sne_uint128 sne_wide_divide(sne_uint128 dividend, sne_uint128 divisor) {
+  if (SNE_LIKELY((dividend | divisor) >> 64 == 0)) return (uint64_t)dividend / (uint64_t)divisor;
+  return dividend / divisor;
 }
 
-// An argument's values as 64-bit integers, or NULL if one is too large.
-SNE_STATUS sne_call_narrow(sne_call *call, uint32_t index, const int64_t **values);
+// a * b / divisor, rounded half up, or a value above every decimal if that needs over 127 bits.
+sne_uint128 sne_multiply_divide_wide(sne_uint128 a, sne_uint128 b, sne_uint128 divisor);
+
+SNE_INLINE sne_uint128 sne_multiply_divide(sne_uint128 a, sne_uint128 b, sne_uint128 divisor) {
+  if (SNE_UNLIKELY((a | b) >> 64)) return sne_multiply_divide_wide(a, b, divisor);
+  const sne_uint128 product = (sne_uint128)(uint64_t)a * (uint64_t)b;
+  const sne_uint128 quotient = sne_wide_divide(product, divisor);
+  const sne_uint128 rest = product - quotient * divisor;
+  return quotient + (rest >= divisor - rest);
+}
+
+// The leading 63 or 64 bits of a quotient that is not 0. The last is set if any later one is, so
+// they round to a float or a double as the whole would. It is about `bits * 2^exponent`.
+uint64_t sne_leading_quotient_bits(sne_uint128 dividend, sne_uint128 divisor, int *exponent);
+
+// Stores a row of a decimal result, or rejects the row if the value has too many digits.
+SNE_INLINE SNE_STATUS sne_store_decimal(sne_call *call, uint32_t row, sne_uint128 magnitude,
+                                        bool is_negative) {
+  const bool fits = magnitude < (sne_uint128)sne_powers_of_ten[call->type->precision];
+  const sne_int128 value = fits ? (sne_int128)magnitude : 0;
+  const sne_int128 sign = -(sne_int128)is_negative;
+  sne_exact_store(call->values, row, (value ^ sign) - sign, call->type->width);
+  return SNE_LIKELY(fits) ? SNE_OK : sne_call_mark(call, row, SNE_ROW_INVALID);
+}
 
 #endif

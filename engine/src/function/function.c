@@ -1,10 +1,11 @@
 #include "function/function.h"
 
-#define FAMILIES(X)                                                                          \
-  X(comparison)                                                                              \
-  X(arithmetic)                                                                              \
-  X(decimal) X(number_cast) X(math) X(string) X(like) X(letter_case) X(regex) X(url) X(time) \
-      X(date_format) X(time_cast) X(text_cast) X(hash)
+// clang-format off
+#define FAMILIES(X) \
+  X(comparison) X(set) X(arithmetic) X(decimal) X(rescale) X(floating) X(math) X(struct) \
+  X(string) X(like) X(letter_case) X(regex) X(url) \
+  X(time) X(date_format) X(time_cast) X(text_cast) X(hash)
+// clang-format on
 
 #define DECLARE(name) extern const sne_function sne_##name##_functions[];
 FAMILIES(DECLARE)
@@ -22,7 +23,7 @@ const sne_function *sne_function_find(const char *name) {
 }
 
 sne_status sne_call_nulls(sne_call *call, uint8_t **nulls) {
-  if (!call->own_nulls) {
+  if (!call->own_nulls || call->nulls != call->own_nulls) {
     SNE_SCRATCH_ZEROED(call->own_nulls, call->scratch, call->count);
     if (call->nulls) memcpy(call->own_nulls, call->nulls, call->count);
     call->nulls = call->own_nulls;

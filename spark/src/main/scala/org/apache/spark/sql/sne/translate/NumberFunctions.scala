@@ -26,7 +26,7 @@ object NumberFunctions extends FunctionFamily {
     case e: Abs => negation("abs", e, e.failOnError)
 
     // A sum too large for its type becomes null, which the aggregates take for an overflow.
-    case e: DecimalAddNoOverflowCheck => NativeCall("decimal_add_sums", e.children)
+    case e: DecimalAddNoOverflowCheck => NativeCall("decimal_add", e.children)
     case e: DecimalDivideWithOverflowCheck =>
       val ansi = !e.nullOnOverflow
       NativeCall("decimal_average", e.children, ansi = ansi, risk = Risk(ansi, defers = true))
@@ -41,7 +41,11 @@ object NumberFunctions extends FunctionFamily {
 
     case e: Sqrt => NativeCall("sqrt", e.children)
     case e: Cbrt => NativeCall("cbrt", e.children)
-    case e: Cos => NativeCall("cos", e.children)
+    case e: Cos => NativeCall("cos", e.children, risk = Risk.Defers)
+    case e: Log => NativeCall("log", e.children)
+    case e: Log2 => NativeCall("log2", e.children)
+    case e: Log10 => NativeCall("log10", e.children)
+    case e: Pow => NativeCall("pow", e.children, risk = Risk.Defers)
     case e: IsNaN => NativeCall("is_nan", e.children)
     case e: NormalizeNaNAndZero => NativeCall("normalize", e.children)
   }
