@@ -57,7 +57,9 @@ private[exchange] final class ShuffledBlocksRDD(
   override protected def getPreferredLocations(split: Partition): Seq[String] = {
     val tracker = SparkEnv.get.mapOutputTracker.asInstanceOf[MapOutputTrackerMaster]
     val slice = split.asInstanceOf[ShuffleSlice]
-    if (slice.endMap == ShuffleSlice.AllMaps) {
+    if (specs.length == 1 && slice.endPartition - slice.startPartition > 1) {
+      Nil // all of the shuffle is nowhere in particular
+    } else if (slice.endMap == ShuffleSlice.AllMaps) {
       val partitions = slice.startPartition until slice.endPartition
       partitions.flatMap(tracker.getPreferredLocationsForShuffle(dependency, _)).distinct
     } else {

@@ -1,5 +1,7 @@
 package org.apache.spark.sql.sne.exchange
 
+import java.util.UUID
+
 import scala.concurrent.Future
 
 import org.apache.spark.MapOutputStatistics
@@ -7,7 +9,7 @@ import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.plans.logical.Statistics
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
-import org.apache.spark.sql.execution.{ShufflePartitionSpec, SparkPlan, SQLExecution}
+import org.apache.spark.sql.execution.{CoalescedPartitionSpec, ShufflePartitionSpec, SparkPlan, SQLExecution}
 import org.apache.spark.sql.execution.exchange.{ShuffleExchangeLike, ShuffleOrigin}
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.sne.native.Counter
@@ -37,6 +39,11 @@ case class SneShuffleExchangeExec(
     val isOrderSensitive = ShuffleRoot.isOrderSensitive(outputPartitioning)
     new BlockShuffle(stage.build(root), count, isOrderSensitive, shuffleMetrics)
   }
+
+  @transient private[exchange] lazy val dataId: UUID = UUID.randomUUID()
+
+  private[exchange] def asOnePartition: ShuffledBlocksRDD =
+    shuffle.read(Array(CoalescedPartitionSpec(0, numPartitions)))
 
   override def numMappers: Int = shuffle.dependency.rdd.getNumPartitions
   override def numPartitions: Int = shuffle.dependency.partitioner.numPartitions

@@ -59,8 +59,9 @@ private[rewrite] object Estimate {
   }
 
   def ofJoin(joinType: JoinType, left: Estimate, right: Estimate): Estimate = joinType match {
-    case _: InnerLike => Estimate(math.max(left.base, right.base), left.kept * right.kept)
-    case LeftSemi => left.keeping(math.max(right.kept, EqualShare))
+    case _: InnerLike if left.base < right.base => ofJoin(joinType, right, left)
+    // A dimension, such as a calendar, often has many rows that no fact refers to.
+    case _: InnerLike | LeftSemi => left.keeping(math.max(right.kept, EqualShare))
     case RightOuter => right
     case FullOuter => if (left.rows > right.rows) left else right
     case _ => left

@@ -1,15 +1,17 @@
 package org.apache.spark.sql.sne.rewrite
 
+import org.apache.spark.SparkException
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.catalyst.expressions.Attribute
+import org.apache.spark.sql.catalyst.expressions.{Attribute, BindReferences}
+import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildRight}
 import org.apache.spark.sql.catalyst.plans.RightOuter
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{BinaryExecNode, SparkPlan}
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ShuffleQueryStageExec}
-import org.apache.spark.sql.execution.exchange.{ENSURE_REQUIREMENTS, ShuffleExchangeExec}
-import org.apache.spark.sql.execution.joins.ShuffledHashJoinExec
+import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ENSURE_REQUIREMENTS, ShuffleExchangeExec}
+import org.apache.spark.sql.execution.joins._
 
 /**
  * Holds back the shuffle of a join's large side until the small side's has finished.
@@ -25,26 +27,40 @@ private[sne] object PostponeLargeShuffles {
       val postponed = for {
         logical <- join.logicalLink
         sides <- SmallSideFirst.of(session, logical) if sides.isPromising
-        result <- postpone(join, sides.isLeftSmall)
+        result <- postpone(join, sides)
       } yield result
       postponed.getOrElse(join)
   }
 
-  /** Undoes it in a stage that is about to run, should Spark have turned the new plan down. */
+  /**
+   * Makes a real join of one that is about to run without a new plan: because Spark turned that
+   * down, or because an earlier shuffle could be reused for the small side.
+   */
   def resume(stage: SparkPlan): SparkPlan = stage.transformUp { case waiting: WaitingJoinExec =>
+    val (join, sides) = waiting.planned()
     val small = waiting.left match {
       case read: AQEShuffleReadExec => read.child
       case whole => whole
     }
-    val sides = Seq(small, ShuffleExchangeExec(waiting.largePartitioning, waiting.right))
-    waiting.join().withNewChildren(if (waiting.isLeftSmall) sides else sides.reverse)
+    def inOrder(small: SparkPlan, large: SparkPlan) = if (sides.isLeftSmall) (small, large) else (large, small)
+    small match {
+      case finished: ShuffleQueryStageExec if sides.canSend(finished.getRuntimeStatistics) =>
+        val keys = HashJoin.rewriteKeyExpr(if (sides.isLeftSmall) join.leftKeys else join.rightKeys)
+        val mode = HashedRelationBroadcastMode(BindReferences.bindReferences(keys, small.output))
+        val (left, right) = inOrder(HiddenBroadcastExec(BroadcastExchangeExec(mode, small)), waiting.right)
+        val build = if (sides.isLeftSmall) BuildLeft else BuildRight
+        BroadcastHashJoinExec(join.leftKeys, join.rightKeys, join.joinType, build, join.condition, left, right)
+      case _ =>
+        val (left, right) = inOrder(small, ShuffleExchangeExec(waiting.largePartitioning, waiting.right))
+        join.copy(left = left, right = right)
+    }
   }
 
-  private def postpone(join: ShuffledHashJoinExec, isLeftSmall: Boolean): Option[SparkPlan] =
-    (if (isLeftSmall) join.children else join.children.reverse) match {
+  private def postpone(join: ShuffledHashJoinExec, sides: SmallSideFirst): Option[SparkPlan] =
+    (if (sides.isLeftSmall) join.children else join.children.reverse) match {
       case Seq(small, ShuffleExchangeExec(partitioning, large, ENSURE_REQUIREMENTS, _))
           if isRunningOrToRun(small) =>
-        val waiting = WaitingJoinExec(() => join, isLeftSmall, partitioning, small, large)
+        val waiting = WaitingJoinExec(() => (join, sides), partitioning, small, large)
         waiting.copyTagsFrom(join)
         val kept = if (join.joinType == RightOuter) join.right else join.left
         Some(ShuffleExchangeExec(kept.outputPartitioning, waiting))
@@ -61,21 +77,20 @@ private[sne] object PostponeLargeShuffles {
  * A join whose left child, the small side, is shuffled and whose right child is not yet. It only
  * stands in a plan between stages.
  *
- * @param join the join as Spark planned it, in a form that tree walks do not enter
+ * @param planned the join as Spark planned it, in a form that tree walks do not enter
  */
 private final case class WaitingJoinExec(
-    join: () => ShuffledHashJoinExec,
-    isLeftSmall: Boolean,
+    planned: () => (ShuffledHashJoinExec, SmallSideFirst),
     largePartitioning: Partitioning,
     left: SparkPlan,
     right: SparkPlan)
     extends BinaryExecNode {
 
-  override def output: Seq[Attribute] = join().output
+  override def output: Seq[Attribute] = planned()._1.output
 
-  override def simpleString(maxFields: Int): String = s"$nodeName ${join().joinType}"
+  override def simpleString(maxFields: Int): String = s"$nodeName ${planned()._1.joinType}"
 
-  override protected def doExecute(): RDD[InternalRow] = PostponeLargeShuffles.resume(this).execute()
+  override protected def doExecute(): RDD[InternalRow] = throw SparkException.internalError(s"$nodeName was not resumed")
 
   override protected def withNewChildrenInternal(l: SparkPlan, r: SparkPlan): SparkPlan =
     copy(left = l, right = r)

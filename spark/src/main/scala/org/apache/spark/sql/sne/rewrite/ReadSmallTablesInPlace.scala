@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.catalyst.trees.TreePattern.PLAN_EXPRESSION
 import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, Exchange}
 import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, BroadcastNestedLoopJoinExec}
 import org.apache.spark.sql.sne.exchange.{SneBroadcastExchangeExec, SneReplicateExec}
@@ -15,8 +16,9 @@ import org.apache.spark.sql.sne.scan.SneScanExec
 import org.apache.spark.sql.sne.stage.SneExec
 
 /**
- * Has each executor read a small table itself, in the stage that joins it. A broadcast takes a job
- * and a round of adaptive planning, which cost far more than the engine takes to read a few files.
+ * Has each executor read a join's small side itself, in the stage that joins it, if that side is a
+ * few files or a finished shuffle. A broadcast takes a job and a round of adaptive planning, which
+ * cost far more than the reading.
  */
 private[sne] object ReadSmallTablesInPlace {
   private val MaxFiles = 4
@@ -35,23 +37,31 @@ private[sne] object ReadSmallTablesInPlace {
   def replace(stage: SparkPlan): SparkPlan = stage.transformUp { case join: SneBroadcastHashJoinExec =>
     join.mapChildren {
       case exchange @ SneBroadcastExchangeExec(mode, table)
-          if exchange.getTagValue(WasHidden).nonEmpty && !table.exists(!_.isInstanceOf[SneExec]) =>
+          if exchange.getTagValue(WasHidden).nonEmpty && isNative(table) =>
         SneReplicateExec(mode, table.transformUp { case scan: SneScanExec => scan.copy(isWhole = true) })
       case other => other
     }
   }
 
+  private def isNative(table: SparkPlan): Boolean =
+    SneReplicateExec.shuffleOf(table).nonEmpty || !table.exists(!_.isInstanceOf[SneExec])
+
   /** Spark coalesces the shuffles below a shuffled join only if every leaf there is a stage. */
   private def hide(plan: SparkPlan, isCoPartitioned: Boolean): SparkPlan = plan match {
     case join: BroadcastHashJoinExec if !isCoPartitioned =>
       join.mapChildren {
-        case exchange: BroadcastExchangeExec if isSmallTable(exchange.child) => HiddenBroadcastExec(exchange)
+        case exchange: BroadcastExchangeExec if isFinishedShuffle(exchange.child) || isSmallTable(exchange.child) => HiddenBroadcastExec(exchange)
         case other => hide(other)
       }
     case _: Exchange | _: WaitingJoinExec => plan.mapChildren(hide)
     case _: UnaryExecNode | _: UnionExec | _: BroadcastNestedLoopJoinExec =>
       plan.mapChildren(hide(_, isCoPartitioned))
     case _ => plan.mapChildren(hide(_, isCoPartitioned = true))
+  }
+
+  private def isFinishedShuffle(plan: SparkPlan): Boolean = plan match {
+    case stage: ShuffleQueryStageExec => stage.isMaterialized
+    case _ => false
   }
 
   private def isSmallTable(plan: SparkPlan): Boolean = plan match {

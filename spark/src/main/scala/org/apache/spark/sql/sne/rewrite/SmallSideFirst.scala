@@ -37,7 +37,7 @@ private[rewrite] final class SmallSideFirst private (
 
   /** The better join, once the small side has been measured. */
   def improved: Option[Join] = Estimate.measuredRows(small).collect {
-    case rows if canSendRows(rows, small.stats.sizeInBytes.toDouble / rows.max(1)) =>
+    case _ if canSend(small.stats) =>
       join.copy(hint = if (isLeftSmall) JoinHint(Broadcast, None) else JoinHint(None, Broadcast))
     case rows if canSendKeys(rows) =>
       val keys = smallKeys.map(Alias(_, "key")())
@@ -47,6 +47,11 @@ private[rewrite] final class SmallSideFirst private (
       // The hint also marks the join as done.
       if (isLeftSmall) join.copy(right = reduced, hint = JoinHint(NoBroadcast, NoBroadcast))
       else join.copy(left = reduced, hint = JoinHint(NoBroadcast, NoBroadcast))
+  }
+
+  /** Whether a small side of this measured size should be broadcast. */
+  def canSend(size: Statistics): Boolean = size.rowCount.exists { rows =>
+    canSendRows(rows.toDouble, size.sizeInBytes.toDouble / rows.toDouble.max(1))
   }
 
   private def canSendRows(rows: Double, bytesPerRow: Double): Boolean = {

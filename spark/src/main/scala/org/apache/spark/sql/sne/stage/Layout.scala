@@ -19,11 +19,14 @@ private[stage] object Layout {
     override def childPartitions(partition: Int, children: Seq[Int]): Seq[Option[Int]] = Nil
   }
 
-  /** Reads one partition of `rdd` in each task or, if gathered, all of them in a single task. */
-  final case class Partitioned(input: Int, rdd: RDD[TaskInput], isGathered: Boolean)
+  /**
+   * Reads one partition of `rdd` in each task or, if gathered, all of them: in a single task or, if
+   * also shared, in every task.
+   */
+  final case class Partitioned(input: Int, rdd: RDD[TaskInput], isGathered: Boolean, isShared: Boolean = false)
       extends Source {
     override def partitionCount(children: Seq[Option[Int]]): Option[Int] =
-      Some(if (isGathered) 1 else rdd.partitions.length)
+      Option.unless(isShared)(if (isGathered) 1 else rdd.partitions.length)
 
     def parents(partition: Int): Seq[Int] =
       if (isGathered) rdd.partitions.indices else List(partition)

@@ -94,6 +94,12 @@ final class StageBuilder {
       gather(owner, blocks)
   }
 
+  /** All partitions of a source in every task, so that it zips with any fragment. */
+  def share(source: Fragment): Fragment = source.layout match {
+    case layout: Layout.Partitioned => source.copy(layout = layout.copy(isGathered = true, isShared = true))
+    case other => throw new IllegalArgumentException(s"$other is not a partitioned source")
+  }
+
   /** Evaluates `projections` over `child`, as the columns `output`. */
   def project(
       owner: SparkPlan,
