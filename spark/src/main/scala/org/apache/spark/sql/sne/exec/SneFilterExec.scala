@@ -1,6 +1,6 @@
 package org.apache.spark.sql.sne.exec
 
-import org.apache.spark.sql.catalyst.expressions.{And, Expression, PredicateHelper}
+import org.apache.spark.sql.catalyst.expressions.{And, Expression, IsNotNull, PredicateHelper}
 import org.apache.spark.sql.execution.{FilterExec, SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.scan.SneScanExec
@@ -28,10 +28,11 @@ object SneFilterExec extends PredicateHelper {
 
   /** A scan below takes the conjuncts that may be evaluated in any order; often that is all. */
   def from(filter: FilterExec): SparkPlan = {
-    // The safe ones go first, since Spark moves null tests ahead of the conjuncts they guard.
-    val (safe, fallible) = splitConjunctivePredicates(filter.condition).partition { conjunct =>
+    val (safe, others) = splitConjunctivePredicates(filter.condition).partition { conjunct =>
       conjunct.deterministic && !ExpressionSupport.canFail(conjunct)
     }
+    // Spark tests a column for null before the conjuncts that read it, and an expression last.
+    val fallible = others.sortBy(_.isInstanceOf[IsNotNull])
     filter.child match {
       case scan: SneScanExec if safe.nonEmpty =>
         val filtered = scan.copy(conditions = scan.conditions ++ safe)

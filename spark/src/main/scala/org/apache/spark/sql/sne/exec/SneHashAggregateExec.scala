@@ -32,6 +32,10 @@ case class SneHashAggregateExec(
 
   private def mergedWidth: Int = aggregateExpressions.filter(merges).map(bufferWidth).sum
 
+  /** The keys and the functions' results as they are, which `resultExpressions` are made from. */
+  def unprojected: SneHashAggregateExec =
+    copy(resultExpressions = groupingExpressions.map(_.toAttribute) ++ aggregateAttributes)
+
   override def addTo(stage: StageBuilder): Fragment = {
     val calls = new AggregateCalls
     val inputBuffers = child.output.iterator.drop(initialInputBufferOffset)

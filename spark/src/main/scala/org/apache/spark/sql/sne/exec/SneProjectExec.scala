@@ -31,6 +31,10 @@ object SneProjectExec {
       val narrowed = scan.keeping(project.references)
       if (narrowed.output == project.projectList) narrowed
       else SneProjectExec(project.projectList, narrowed)
+    case lower: SneProjectExec if project.projectList.forall(lower.output.contains) =>
+      val chosen = project.projectList.map(lower.output.indexOf(_)).map(lower.projectList)
+      from(ProjectExec(chosen, lower.child))
+    case child if child.output == project.projectList => child
     case child => SneProjectExec(project.projectList, child)
   }
 }

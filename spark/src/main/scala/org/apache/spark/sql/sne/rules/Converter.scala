@@ -45,7 +45,7 @@ private[rules] final class Converter(policy: Policy) {
     refusal(plan).fold(toNative(plan))(fallBack(plan, _))
 
   private def toNative(plan: SparkPlan): SparkPlan = {
-    val direct = Operators.native(plan)
+    val direct = LateColumns.native(plan).getOrElse(Operators.native(plan))
     val native = if (policy.rewrites) AggregateBeforeExpand(direct) else direct
     native.copyTagsFrom(plan)
     native
