@@ -74,15 +74,15 @@ typedef struct sne_host {
 
 // Counters kept for each node of a plan.
 typedef enum sne_metric {
-  SNE_METRIC_ROWS,                 // rows handed on
-  SNE_METRIC_NANOSECONDS,          // without the time of the node's children
-  SNE_METRIC_PEAK_MEMORY,          // bytes
-  SNE_METRIC_SPILLED_BYTES,        // written to spill files
-  SNE_METRIC_IO_BYTES,             // read from files and streams, or handed out in pieces
-  SNE_METRIC_ROW_BYTES,            // the size that an exchange's rows would have as UnsafeRows
-  SNE_METRIC_HOST_ROWS,            // rows that the host evaluated or read for this node
-  SNE_METRIC_PRUNED_ROWS,          // rows that a scan skipped without decoding
-  SNE_METRIC_KEY_FILTERED_ROWS,    // rows dropped by run-time filters
+  SNE_METRIC_ROWS,               // rows handed on
+  SNE_METRIC_NANOSECONDS,        // without the time of the node's children
+  SNE_METRIC_PEAK_MEMORY,        // bytes
+  SNE_METRIC_SPILLED_BYTES,      // written to spill files
+  SNE_METRIC_IO_BYTES,           // read from files and streams, or handed out in pieces
+  SNE_METRIC_ROW_BYTES,          // the size that an exchange's rows would have as UnsafeRows
+  SNE_METRIC_HOST_ROWS,          // rows that the host evaluated or read for this node
+  SNE_METRIC_PRUNED_ROWS,        // rows that a scan skipped without decoding
+  SNE_METRIC_KEY_FILTERED_ROWS,  // rows dropped by run-time filters
   SNE_METRIC_COUNT,
 } sne_metric;
 

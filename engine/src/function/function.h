@@ -15,8 +15,8 @@ typedef struct sne_call {
   const sne_type *type;         // of the result
   const sne_vector *arguments;  // flat
   uint32_t argument_count;
-  uint32_t count;  // at least 1, at most SNE_BATCH_ROWS
-  void *state;     // from `bind`
+  uint32_t count;      // at least 1, at most SNE_BATCH_ROWS
+  void *state;         // from `bind`
   sne_arena *scratch;  // lasts as long as the result, which may also point into the arguments
 
   void *values;  // to be filled for every row, null and deferred ones too, with a valid value

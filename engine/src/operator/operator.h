@@ -52,7 +52,7 @@ struct sne_operator {
   sne_arena scratch;
   sne_arena lasting;  // never reset
   sne_expr_scope expressions;
-  int64_t *metrics;  // SNE_METRIC_COUNT of them; rows, time and peak memory are kept for it
+  int64_t *metrics;     // SNE_METRIC_COUNT of them; rows, time and peak memory are kept for it
   bool is_below_limit;  // see operator/row_map.h
   bool is_open;
   bool is_closed;

@@ -21,8 +21,7 @@ object SneConf {
     .buildConf("spark.sne.sparkOperators")
     .doc(
       "Operators that are left to Spark, by class name without 'Exec' and separated by commas, " +
-        "such as 'HashAggregate,ShuffleExchange'."
-    )
+        "such as 'HashAggregate,ShuffleExchange'.")
     .stringConf
     .toSequence
     .createWithDefault(Nil)
@@ -31,7 +30,7 @@ object SneConf {
     .buildConf("spark.sne.rewrites")
     .doc("Lets SNE reorder joins, broadcast sides that prove small and aggregate before roll-ups.")
     .booleanConf
-    .createWithDefault(false)
+    .createWithDefault(true)
 
   /** Makes the settings known to Spark, which then checks their values and lists them. */
   def register(): Unit = ()

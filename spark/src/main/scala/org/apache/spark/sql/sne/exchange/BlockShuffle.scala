@@ -4,7 +4,11 @@ import org.apache.spark.{PartitionIdPassthrough, ShuffleDependency, SparkEnv}
 import org.apache.spark.internal.config.SHUFFLE_IO_PLUGIN_CLASS
 import org.apache.spark.shuffle.sort.SortShuffleManager
 import org.apache.spark.shuffle.sort.io.LocalDiskShuffleDataIO
-import org.apache.spark.sql.execution.{CoalescedPartitionSpec, ShufflePartitionSpec, UnsafeRowSerializer}
+import org.apache.spark.sql.execution.{
+  CoalescedPartitionSpec,
+  ShufflePartitionSpec,
+  UnsafeRowSerializer
+}
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.native.NativeTask
 import org.apache.spark.sql.sne.stage.NativeStage

@@ -44,10 +44,10 @@ private[exchange] object RangeBounds {
     for (s <- samples.values; row <- s.rows) {
       candidates += ((row, s.population.toFloat / s.rows.length))
     }
-    implicit val order: Ordering[InternalRow] = new InterpretedOrdering(
-      ordering.zipWithIndex.map { case (key, i) =>
+    implicit val order: Ordering[InternalRow] = new InterpretedOrdering(ordering.zipWithIndex.map {
+      case (key, i) =>
         key.copy(child = BoundReference(i, key.dataType, nullable = true))
-      })
+    })
     val bounds = RangePartitioner.determineBounds(candidates, partitionCount.min(candidates.length))
     bounds.toSeq.map(_.asInstanceOf[UnsafeRow])
   }

@@ -26,7 +26,8 @@ private[exchange] final class ShuffleWriter(metrics: ShuffleMetrics) extends Shu
     val resolver = env.shuffleManager.shuffleBlockResolver.asInstanceOf[IndexShuffleBlockResolver]
     val shuffleId = dependency.shuffleId
     // Spark deletes the files of the map ids that are listed here.
-    val mapIds = resolver.taskIdMapsForShuffle.computeIfAbsent(shuffleId, _ => new OpenHashSet[Long])
+    val mapIds =
+      resolver.taskIdMapsForShuffle.computeIfAbsent(shuffleId, _ => new OpenHashSet[Long])
     mapIds.synchronized(mapIds.add(mapId))
 
     val lengths = new Array[Long](dependency.partitioner.numPartitions)
@@ -36,7 +37,11 @@ private[exchange] final class ShuffleWriter(metrics: ShuffleMetrics) extends Shu
       val rowCount = Using.resource(sink)(writePartitions(task, _, lengths))
       val start = System.nanoTime()
       resolver.writeMetadataFileAndCommit(shuffleId, mapId, lengths, Array.emptyLongArray, file)
-      metrics.reportWrite(context, rowCount, sink.size, sink.nanoseconds + System.nanoTime() - start)
+      metrics.reportWrite(
+        context,
+        rowCount,
+        sink.size,
+        sink.nanoseconds + System.nanoTime() - start)
     } finally {
       file.delete()
     }

@@ -9,7 +9,11 @@ import org.apache.spark.broadcast.Broadcast
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.plans.logical.Statistics
-import org.apache.spark.sql.catalyst.plans.physical.{BroadcastMode, BroadcastPartitioning, Partitioning}
+import org.apache.spark.sql.catalyst.plans.physical.{
+  BroadcastMode,
+  BroadcastPartitioning,
+  Partitioning
+}
 import org.apache.spark.sql.errors.QueryExecutionErrors
 import org.apache.spark.sql.execution.{SparkPlan, SQLExecution}
 import org.apache.spark.sql.execution.exchange.BroadcastExchangeLike
@@ -51,26 +55,27 @@ case class SneBroadcastExchangeExec(mode: BroadcastMode, child: SparkPlan)
   }
 
   @transient override lazy val relationFuture: JavaFuture[Broadcast[Any]] =
-    SQLExecution.withThreadLocalCaptured[Broadcast[Any]](session, SneBroadcastExchangeExec.threads) {
-      try {
-        sparkContext.addJobTag(jobTag)
-        sparkContext.setInterruptOnCancel(true)
-        val relation = new LazyRelation(broadcastBlocks(), toSparkRelation)
-        completion.trySuccess(relation)
-        relation
-      } catch {
-        case error: Throwable =>
-          val failure = error match {
-            case NonFatal(_) => error
-            case memory: OutOfMemoryError =>
-              new SparkFatalException(
-                QueryExecutionErrors.notEnoughMemoryToBuildAndBroadcastTableError(memory, Nil))
-            case fatal => new SparkFatalException(fatal)
-          }
-          completion.tryFailure(failure)
-          throw failure
+    SQLExecution
+      .withThreadLocalCaptured[Broadcast[Any]](session, SneBroadcastExchangeExec.threads) {
+        try {
+          sparkContext.addJobTag(jobTag)
+          sparkContext.setInterruptOnCancel(true)
+          val relation = new LazyRelation(broadcastBlocks(), toSparkRelation)
+          completion.trySuccess(relation)
+          relation
+        } catch {
+          case error: Throwable =>
+            val failure = error match {
+              case NonFatal(_) => error
+              case memory: OutOfMemoryError =>
+                new SparkFatalException(
+                  QueryExecutionErrors.notEnoughMemoryToBuildAndBroadcastTableError(memory, Nil))
+              case fatal => new SparkFatalException(fatal)
+            }
+            completion.tryFailure(failure)
+            throw failure
+        }
       }
-    }
 
   private[exchange] def awaitBlocks(): BroadcastBlocks = executeQuery(awaitRelation().blocks)
 
@@ -141,9 +146,10 @@ case class SneBroadcastExchangeExec(mode: BroadcastMode, child: SparkPlan)
 object SneBroadcastExchangeExec {
   private lazy val threads = newThreads("sne-broadcast")
 
-  private[exchange] def newThreads(name: String): ExecutorService = ThreadUtils.newDaemonCachedThreadPool(
-    name,
-    SQLConf.get.getConf(StaticSQLConf.BROADCAST_EXCHANGE_MAX_THREAD_THRESHOLD))
+  private[exchange] def newThreads(name: String): ExecutorService =
+    ThreadUtils.newDaemonCachedThreadPool(
+      name,
+      SQLConf.get.getConf(StaticSQLConf.BROADCAST_EXCHANGE_MAX_THREAD_THRESHOLD))
 }
 
 /**

@@ -3,7 +3,11 @@ package org.apache.spark.sql.sne.exchange
 import java.util.UUID
 
 import org.apache.spark.sql.catalyst.expressions.Attribute
-import org.apache.spark.sql.catalyst.plans.physical.{BroadcastMode, BroadcastPartitioning, Partitioning}
+import org.apache.spark.sql.catalyst.plans.physical.{
+  BroadcastMode,
+  BroadcastPartitioning,
+  Partitioning
+}
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec
 import org.apache.spark.sql.execution.metric.SQLMetric
@@ -13,7 +17,9 @@ import org.apache.spark.sql.sne.stage.{Fragment, SneExec, StageBuilder}
  * Stands for a broadcast, but each executor gets the child's rows itself: from all of a native
  * shuffle, or from native nodes whose scans are whole.
  */
-case class SneReplicateExec(mode: BroadcastMode, child: SparkPlan) extends UnaryExecNode with SneExec {
+case class SneReplicateExec(mode: BroadcastMode, child: SparkPlan)
+    extends UnaryExecNode
+    with SneExec {
   private def shuffle: Option[SneShuffleExchangeExec] = SneReplicateExec.shuffleOf(child)
 
   private[exchange] lazy val dataId: String = shuffle.fold(UUID.randomUUID())(_.dataId).toString
@@ -27,8 +33,10 @@ case class SneReplicateExec(mode: BroadcastMode, child: SparkPlan) extends Unary
 
   override def stringArgs: Iterator[Any] = Iterator.empty
 
-  override protected def doCanonicalize(): SparkPlan = SneReplicateExec(mode.canonicalized, child.canonicalized)
-  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = copy(child = newChild)
+  override protected def doCanonicalize(): SparkPlan =
+    SneReplicateExec(mode.canonicalized, child.canonicalized)
+  override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
+    copy(child = newChild)
 }
 
 object SneReplicateExec {

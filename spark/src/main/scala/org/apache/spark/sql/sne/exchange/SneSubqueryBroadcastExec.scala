@@ -30,7 +30,8 @@ case class SneSubqueryBroadcastExec(
     extends BaseSubqueryExec
     with UnaryExecNode {
 
-  override def output: Seq[Attribute] = SubqueryBroadcastExec(name, indices, buildKeys, child).output
+  override def output: Seq[Attribute] =
+    SubqueryBroadcastExec(name, indices, buildKeys, child).output
 
   override lazy val metrics: Map[String, SQLMetric] =
     Counter.metrics(sparkContext, List(Counter.Rows))
@@ -71,13 +72,16 @@ case class SneSubqueryBroadcastExec(
     }
     val stage = new StageBuilder
     val table = Exchanges.broadcast(stage, exchange)._1.withOutput(child.output)
-    val canMatch = stage.expressions.add(buildKeys.map[Expression](IsNotNull).reduce(And), table.output)
+    val canMatch =
+      stage.expressions.add(buildKeys.map[Expression](IsNotNull).reduce(And), table.output)
     val matching =
-      stage.unary(null, table, table.output)(_.setFilter(Filter.newBuilder().setCondition(canMatch)))
-    RowStages.runAlone(stage, stage.project(null, matching, indices.map(buildKeys), output)) { rows =>
-      val distinct = mutable.LinkedHashSet.empty[InternalRow]
-      for (row <- rows if !distinct(row)) distinct += row.copy()
-      distinct.toArray
+      stage.unary(null, table, table.output)(
+        _.setFilter(Filter.newBuilder().setCondition(canMatch)))
+    RowStages.runAlone(stage, stage.project(null, matching, indices.map(buildKeys), output)) {
+      rows =>
+        val distinct = mutable.LinkedHashSet.empty[InternalRow]
+        for (row <- rows if !distinct(row)) distinct += row.copy()
+        distinct.toArray
     }
   }
 }

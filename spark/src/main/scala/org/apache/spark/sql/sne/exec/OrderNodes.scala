@@ -58,7 +58,11 @@ private[exec] final class OrderNodes(stage: StageBuilder, owner: SparkPlan) {
       isPartial: Boolean): Fragment = {
     val (input, columns) = stage.columns(owner, rows, partition ++ order.map(_.child))
     val groupLimit =
-      proto.WindowGroupLimit.newBuilder().setRanking(ranking).setLimit(limit).setIsPartial(isPartial)
+      proto.WindowGroupLimit
+        .newBuilder()
+        .setRanking(ranking)
+        .setLimit(limit)
+        .setIsPartial(isPartial)
     columns.take(partition.length).foreach(groupLimit.addPartitionKeys)
     groupLimit.addAllOrderKeys(SortKeys.translate(order, columns.drop(partition.length)))
     val kept = stage.unary(owner, input, input.output)(_.setWindowGroupLimit(groupLimit))

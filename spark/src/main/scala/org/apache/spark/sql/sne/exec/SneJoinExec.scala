@@ -64,13 +64,35 @@ object SneJoinExec {
     import join.{condition, joinType, left, leftKeys, right, rightKeys}
     join match {
       case hash: BroadcastHashJoinExec =>
-        SneBroadcastHashJoinExec(leftKeys, rightKeys, joinType, hash.buildSide, condition,
-          hash.isNullAwareAntiJoin, None, left, right)
+        SneBroadcastHashJoinExec(
+          leftKeys,
+          rightKeys,
+          joinType,
+          hash.buildSide,
+          condition,
+          hash.isNullAwareAntiJoin,
+          None,
+          left,
+          right)
       case hash: ShuffledHashJoinExec =>
-        SneShuffledHashJoinExec(leftKeys, rightKeys, joinType, condition, hash.isSkewJoin, None,
-          left, right)
+        SneShuffledHashJoinExec(
+          leftKeys,
+          rightKeys,
+          joinType,
+          condition,
+          hash.isSkewJoin,
+          None,
+          left,
+          right)
       case merge: SortMergeJoinExec =>
-        SneSortMergeJoinExec(leftKeys, rightKeys, joinType, condition, merge.isSkewJoin, None, left,
+        SneSortMergeJoinExec(
+          leftKeys,
+          rightKeys,
+          joinType,
+          condition,
+          merge.isSkewJoin,
+          None,
+          left,
           right)
       case loop: BroadcastNestedLoopJoinExec =>
         SneBroadcastNestedLoopJoinExec(joinType, loop.buildSide, condition, None, left, right)

@@ -54,7 +54,11 @@ case class SneTakeOrderedAndProjectExec(
     new OrderNodes(stage, this).sort(rows, sortOrder, Some(limit))
 
   private def finish(stage: StageBuilder, rows: Fragment): Fragment =
-    stage.results(this, if (offset > 0) slice(stage, rows, -1, offset) else rows, projectList, output)
+    stage.results(
+      this,
+      if (offset > 0) slice(stage, rows, -1, offset) else rows,
+      projectList,
+      output)
 
   override def simpleString(maxFields: Int): String = s"Sne${asSpark.simpleString(maxFields)}"
 

@@ -21,7 +21,11 @@ case class SneWindowExec(
   override protected def extraCounters: Seq[Counter] = Counter.Memory
 
   override def addTo(stage: StageBuilder): Fragment =
-    new OrderNodes(stage, this).window(stage.child(child), partitionSpec, orderSpec, windowExpression)
+    new OrderNodes(stage, this).window(
+      stage.child(child),
+      partitionSpec,
+      orderSpec,
+      windowExpression)
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
     copy(child = newChild)

@@ -23,7 +23,8 @@ case class SneWindowGroupLimitExec(
   override def output: Seq[Attribute] = child.output
   override def outputPartitioning: Partitioning = child.outputPartitioning
   override def outputOrdering: Seq[SortOrder] = if (isSorted) child.outputOrdering else Nil
-  override protected def extraCounters: Seq[Counter] = if (isSorted) Nil else Seq(Counter.PeakMemory)
+  override protected def extraCounters: Seq[Counter] =
+    if (isSorted) Nil else Seq(Counter.PeakMemory)
 
   override def addTo(stage: StageBuilder): Fragment = {
     val ranking = AsRanking.unapply(rankLikeFunction).get.getKind

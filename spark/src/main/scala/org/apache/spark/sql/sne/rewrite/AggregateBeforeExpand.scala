@@ -15,7 +15,8 @@ private[sne] object AggregateBeforeExpand {
 
   def apply(plan: SparkPlan): SparkPlan = plan match {
     case upper @ SneHashAggregateExec(None, _, functions, _, _, expand: SneExpandExec)
-        if functions.forall(e => e.mode == Partial && !Aggregates.dependsOnOrder(e.aggregateFunction)) =>
+        if functions.forall(e =>
+          e.mode == Partial && !Aggregates.dependsOnOrder(e.aggregateFunction)) =>
       val arguments = AttributeSet(functions.flatMap(_.references))
       if (arguments.forall(passesThrough(expand, _))) rewrite(upper, expand) else plan
     case _ => plan
@@ -43,7 +44,8 @@ private[sne] object AggregateBeforeExpand {
         resultExpressions = finestKeys ++ buffers,
         child = expand.child)
       upper.copy(
-        aggregateExpressions = upper.aggregateExpressions.map(_.copy(mode = PartialMerge, filter = None)),
+        aggregateExpressions =
+          upper.aggregateExpressions.map(_.copy(mode = PartialMerge, filter = None)),
         child = SneExpandExec(keysBySet.map(_ ++ buffers), keys ++ buffers, lower))
     }
   }

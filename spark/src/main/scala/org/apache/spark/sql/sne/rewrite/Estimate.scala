@@ -35,7 +35,9 @@ private[rewrite] object Estimate {
       }
     case leaf: LeafNode =>
       val width = math.max(1, leaf.schema.defaultSize) * Compression
-      Estimate(leaf.stats.rowCount.fold(leaf.stats.sizeInBytes.toDouble / width)(_.toDouble) max 1, 1)
+      Estimate(
+        leaf.stats.rowCount.fold(leaf.stats.sizeInBytes.toDouble / width)(_.toDouble) max 1,
+        1)
     case Filter(condition, child) => of(child).keeping(shareOf(condition))
     case join: Join => ofJoin(join.joinType, of(join.left), of(join.right))
     case aggregate: Aggregate =>

@@ -30,7 +30,10 @@ private[rewrite] final class JoinCosts(region: JoinRegion) extends PredicateHelp
   private def distinctValues(columns: AttributeSet): Double =
     inputs.filter(_.plan.outputSet.intersect(columns).nonEmpty).map(_.size.base).min
 
-  /** The inner join of two parts, if they have a key in common. */
+  /**
+   * The inner join of two parts, if it completes all the keys of one of the user's joins. Some of
+   * those alone, such as a country's, could pair nearly every row with every other.
+   */
   def join(left: Joined, right: Joined): Option[Joined] = {
     val both = left.plan.outputSet ++ right.plan.outputSet
     val conjuncts = region.conditions.filter { conjunct =>
@@ -38,27 +41,34 @@ private[rewrite] final class JoinCosts(region: JoinRegion) extends PredicateHelp
       !canEvaluate(conjunct, right.plan)
     }
     val plan = Join(left.plan, right.plan, Inner, conjuncts.reduceOption(And), JoinHint.NONE)
-    Option.when(conjuncts.exists(JoinRegion.isKey(_, left.plan, right.plan)))(inner(plan, left, right))
+    val keys = conjuncts.filter(JoinRegion.isKey(_, left.plan, right.plan))
+    val isSafe = region.keySets.exists(set =>
+      set.exists(keys.contains) && set.forall(_.references.subsetOf(both)))
+    Option.when(isSafe)(inner(plan, left, right))
   }
 
   /** A plan made of the region's inputs, as it stands. */
-  def costOf(plan: LogicalPlan): Joined = inputs.find(_.plan eq plan).getOrElse(plan match {
-    case join @ Join(left, right, _: InnerLike, _, _) => inner(join, costOf(left), costOf(right))
-    case join: Join =>
-      val (left, right) = (costOf(join.left), Estimate.of(join.right))
-      val size = Estimate.ofJoin(join.joinType, left.size, right)
-      Joined(join, size, left.cost + work(left.size.rows, right.rows, size.rows))
-    case _ => costOf(plan.children.head).copy(plan = plan)
-  })
+  def costOf(plan: LogicalPlan): Joined = inputs
+    .find(_.plan eq plan)
+    .getOrElse(plan match {
+      case join @ Join(left, right, _: InnerLike, _, _) => inner(join, costOf(left), costOf(right))
+      case join: Join =>
+        val (left, right) = (costOf(join.left), Estimate.of(join.right))
+        val size = Estimate.ofJoin(join.joinType, left.size, right)
+        Joined(join, size, left.cost + work(left.size.rows, right.rows, size.rows))
+      case _ => costOf(plan.children.head).copy(plan = plan)
+    })
 
   private def inner(plan: Join, left: Joined, right: Joined): Joined = {
     val (keys, others) = plan.condition.toSeq
       .flatMap(splitConjunctivePredicates)
       .partition(JoinRegion.isKey(_, plan.left, plan.right))
-    val keyColumns = keys.map(key => equalColumns.find(key.references.subsetOf).getOrElse(key.references))
+    val keyColumns =
+      keys.map(key => equalColumns.find(key.references.subsetOf).getOrElse(key.references))
     val largest = math.max(left.size.base, right.size.base)
     val keyValues = math.min(keyColumns.distinct.map(distinctValues).product, largest)
-    val pairs = Estimate(left.size.base * right.size.base / keyValues, left.size.kept * right.size.kept)
+    val pairs =
+      Estimate(left.size.base * right.size.base / keyValues, left.size.kept * right.size.kept)
     val cost = left.cost + right.cost + work(left.size.rows, right.size.rows, pairs.rows)
     Joined(plan, others.foldLeft(pairs)(_ keeping Estimate.shareOf(_)), cost)
   }

@@ -10,6 +10,7 @@ import org.apache.spark.sql.sne.translate.ExpressionSupport
  *
  * @param inputs what the inner joins join
  * @param conditions conjuncts that cannot fail, and so may be tested wherever their columns meet
+ * @param keySets the equalities of each inner join
  * @param tail what may move above all inner joins, but no lower than it was, innermost first:
  *   left joins, and conjuncts that can fail or that read a left join's columns. Each is a node whose
  *   first child is to be replaced.
@@ -17,6 +18,7 @@ import org.apache.spark.sql.sne.translate.ExpressionSupport
 private[rewrite] final case class JoinRegion(
     inputs: Seq[LogicalPlan],
     conditions: Seq[Expression],
+    keySets: Seq[Seq[Expression]],
     tail: Seq[LogicalPlan]) {
 
   private lazy val columns: AttributeSet = AttributeSet(inputs.flatMap(_.output))
@@ -26,14 +28,19 @@ private[rewrite] final case class JoinRegion(
 
   private def where(conjuncts: Seq[Expression], node: LogicalPlan): JoinRegion = {
     val (free, bound) = conjuncts.partition(isFree)
-    JoinRegion(inputs, conditions ++ free, tail ++ bound.reduceOption(And).map(Filter(_, node)))
+    JoinRegion(
+      inputs,
+      conditions ++ free,
+      keySets,
+      tail ++ bound.reduceOption(And).map(Filter(_, node)))
   }
 }
 
 private[rewrite] object JoinRegion extends PredicateHelper {
 
   /** A plan that is no tree of joins gives a region of one input. */
-  def of(plan: LogicalPlan): JoinRegion = takeApart(plan).getOrElse(JoinRegion(Seq(plan), Nil, Nil))
+  def of(plan: LogicalPlan): JoinRegion =
+    takeApart(plan).getOrElse(JoinRegion(Seq(plan), Nil, Nil, Nil))
 
   private def takeApart(plan: LogicalPlan): Option[JoinRegion] = plan match {
     case _ if !plan.expressions.forall(_.deterministic) => None
@@ -42,11 +49,16 @@ private[rewrite] object JoinRegion extends PredicateHelper {
       val keys = conjuncts.filter(isKey(_, left, right))
       // A key has to stay a key, so a side whose left join supplies it stays whole.
       def side(child: LogicalPlan): JoinRegion = takeApart(child)
-        .filter(region => keys.forall(_.references.intersect(child.outputSet).subsetOf(region.columns)))
-        .getOrElse(JoinRegion(Seq(child), Nil, Nil))
+        .filter(region =>
+          keys.forall(_.references.intersect(child.outputSet).subsetOf(region.columns)))
+        .getOrElse(JoinRegion(Seq(child), Nil, Nil, Nil))
       Option.when(!keys.exists(ExpressionSupport.canFail)) {
         val (l, r) = (side(left), side(right))
-        JoinRegion(l.inputs ++ r.inputs, l.conditions ++ r.conditions, l.tail ++ r.tail)
+        JoinRegion(
+          l.inputs ++ r.inputs,
+          l.conditions ++ r.conditions,
+          l.keySets ++ r.keySets :+ keys,
+          l.tail ++ r.tail)
           .where(conjuncts, plan)
       }
     case Join(left, _, LeftOuter | LeftSemi | LeftAnti, _, JoinHint.NONE) =>
@@ -61,7 +73,9 @@ private[rewrite] object JoinRegion extends PredicateHelper {
   def isKey(conjunct: Expression, left: LogicalPlan, right: LogicalPlan): Boolean =
     conjunct match {
       case Equality(a, b) =>
-        canEvaluate(a, left) && canEvaluate(b, right) || canEvaluate(a, right) && canEvaluate(b, left)
+        canEvaluate(a, left) && canEvaluate(b, right) || canEvaluate(a, right) && canEvaluate(
+          b,
+          left)
       case _ => false
     }
 }

@@ -10,7 +10,11 @@ import org.apache.spark.sql.catalyst.plans.RightOuter
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{BinaryExecNode, SparkPlan}
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, ShuffleQueryStageExec}
-import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ENSURE_REQUIREMENTS, ShuffleExchangeExec}
+import org.apache.spark.sql.execution.exchange.{
+  BroadcastExchangeExec,
+  ENSURE_REQUIREMENTS,
+  ShuffleExchangeExec
+}
 import org.apache.spark.sql.execution.joins._
 
 /**
@@ -42,16 +46,26 @@ private[sne] object PostponeLargeShuffles {
       case read: AQEShuffleReadExec => read.child
       case whole => whole
     }
-    def inOrder(small: SparkPlan, large: SparkPlan) = if (sides.isLeftSmall) (small, large) else (large, small)
+    def inOrder(small: SparkPlan, large: SparkPlan) =
+      if (sides.isLeftSmall) (small, large) else (large, small)
     small match {
       case finished: ShuffleQueryStageExec if sides.canSend(finished.getRuntimeStatistics) =>
         val keys = HashJoin.rewriteKeyExpr(if (sides.isLeftSmall) join.leftKeys else join.rightKeys)
         val mode = HashedRelationBroadcastMode(BindReferences.bindReferences(keys, small.output))
-        val (left, right) = inOrder(HiddenBroadcastExec(BroadcastExchangeExec(mode, small)), waiting.right)
+        val (left, right) =
+          inOrder(HiddenBroadcastExec(BroadcastExchangeExec(mode, small)), waiting.right)
         val build = if (sides.isLeftSmall) BuildLeft else BuildRight
-        BroadcastHashJoinExec(join.leftKeys, join.rightKeys, join.joinType, build, join.condition, left, right)
+        BroadcastHashJoinExec(
+          join.leftKeys,
+          join.rightKeys,
+          join.joinType,
+          build,
+          join.condition,
+          left,
+          right)
       case _ =>
-        val (left, right) = inOrder(small, ShuffleExchangeExec(waiting.largePartitioning, waiting.right))
+        val (left, right) =
+          inOrder(small, ShuffleExchangeExec(waiting.largePartitioning, waiting.right))
         join.copy(left = left, right = right)
     }
   }
@@ -90,7 +104,8 @@ private final case class WaitingJoinExec(
 
   override def simpleString(maxFields: Int): String = s"$nodeName ${planned()._1.joinType}"
 
-  override protected def doExecute(): RDD[InternalRow] = throw SparkException.internalError(s"$nodeName was not resumed")
+  override protected def doExecute(): RDD[InternalRow] =
+    throw SparkException.internalError(s"$nodeName was not resumed")
 
   override protected def withNewChildrenInternal(l: SparkPlan, r: SparkPlan): SparkPlan =
     copy(left = l, right = r)

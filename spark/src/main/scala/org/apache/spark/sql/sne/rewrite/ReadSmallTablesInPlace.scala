@@ -28,19 +28,23 @@ private[sne] object ReadSmallTablesInPlace {
   def hide(plan: SparkPlan): SparkPlan = hide(plan, isCoPartitioned = false)
 
   /** Puts them back, in a stage that is about to be made native. */
-  def reveal(stage: SparkPlan): SparkPlan = stage.transformUp { case HiddenBroadcastExec(exchange) =>
-    exchange.setTagValue(WasHidden, ())
-    exchange
+  def reveal(stage: SparkPlan): SparkPlan = stage.transformUp {
+    case HiddenBroadcastExec(exchange) =>
+      exchange.setTagValue(WasHidden, ())
+      exchange
   }
 
   /** Replaces them where all turned out native. Any other runs as an ordinary broadcast. */
-  def replace(stage: SparkPlan): SparkPlan = stage.transformUp { case join: SneBroadcastHashJoinExec =>
-    join.mapChildren {
-      case exchange @ SneBroadcastExchangeExec(mode, table)
-          if exchange.getTagValue(WasHidden).nonEmpty && isNative(table) =>
-        SneReplicateExec(mode, table.transformUp { case scan: SneScanExec => scan.copy(isWhole = true) })
-      case other => other
-    }
+  def replace(stage: SparkPlan): SparkPlan = stage.transformUp {
+    case join: SneBroadcastHashJoinExec =>
+      join.mapChildren {
+        case exchange @ SneBroadcastExchangeExec(mode, table)
+            if exchange.getTagValue(WasHidden).nonEmpty && isNative(table) =>
+          SneReplicateExec(
+            mode,
+            table.transformUp { case scan: SneScanExec => scan.copy(isWhole = true) })
+        case other => other
+      }
   }
 
   private def isNative(table: SparkPlan): Boolean =
@@ -50,7 +54,9 @@ private[sne] object ReadSmallTablesInPlace {
   private def hide(plan: SparkPlan, isCoPartitioned: Boolean): SparkPlan = plan match {
     case join: BroadcastHashJoinExec if !isCoPartitioned =>
       join.mapChildren {
-        case exchange: BroadcastExchangeExec if isFinishedShuffle(exchange.child) || isSmallTable(exchange.child) => HiddenBroadcastExec(exchange)
+        case exchange: BroadcastExchangeExec
+            if isFinishedShuffle(exchange.child) || isSmallTable(exchange.child) =>
+          HiddenBroadcastExec(exchange)
         case other => hide(other)
       }
     case _: Exchange | _: WaitingJoinExec => plan.mapChildren(hide)

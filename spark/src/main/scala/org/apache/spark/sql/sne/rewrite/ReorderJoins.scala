@@ -21,7 +21,9 @@ final class ReorderJoins(session: SparkSession) extends Rule[LogicalPlan] with J
   import ReorderJoins._
 
   override def apply(plan: LogicalPlan): LogicalPlan =
-    if (!Policy.of(session, plan.isStreaming).exists(_.rewrites) || conf.cboEnabled && conf.joinReorderEnabled) {
+    if (!Policy
+        .of(session, plan.isStreaming)
+        .exists(_.rewrites) || conf.cboEnabled && conf.joinReorderEnabled) {
       plan
     } else {
       val reordered = reorder(plan)
@@ -42,7 +44,8 @@ final class ReorderJoins(session: SparkSession) extends Rule[LogicalPlan] with J
   }
 
   private def reorderInputs(plan: LogicalPlan, region: JoinRegion): LogicalPlan =
-    if (region.inputs.exists(_ eq plan) || region.tail.exists(_.children.drop(1).exists(_ eq plan))) {
+    if (region.inputs.exists(_ eq plan) || region.tail.exists(
+        _.children.drop(1).exists(_ eq plan))) {
       reorder(plan)
     } else {
       plan.mapChildren(reorderInputs(_, region))
@@ -81,9 +84,11 @@ final class ReorderJoins(session: SparkSession) extends Rule[LogicalPlan] with J
 
   private def withTail(inner: LogicalPlan, region: JoinRegion): LogicalPlan = {
     // No join has taken the conjuncts that read a single input.
-    val unplaced = region.conditions.filter(c => region.inputs.exists(c.references subsetOf _.outputSet))
+    val unplaced =
+      region.conditions.filter(c => region.inputs.exists(c.references subsetOf _.outputSet))
     val filtered = unplaced.reduceOption(And).fold(inner)(Filter(_, inner))
-    region.tail.foldLeft(filtered)((below, node) => node.withNewChildren(below +: node.children.tail))
+    region.tail.foldLeft(filtered)((below, node) =>
+      node.withNewChildren(below +: node.children.tail))
   }
 }
 

@@ -26,7 +26,8 @@ private[rewrite] final class SmallSideFirst private (
   import SmallSideFirst._
 
   private val (small, large) = if (isLeftSmall) (join.left, join.right) else (join.right, join.left)
-  private val (smallKeys, largeKeys) = if (isLeftSmall) (leftKeys, rightKeys) else (rightKeys, leftKeys)
+  private val (smallKeys, largeKeys) =
+    if (isLeftSmall) (leftKeys, rightKeys) else (rightKeys, leftKeys)
   private val smallRows = Estimate.of(small).rows
   private val largeRows = Estimate.of(large).rows
 
@@ -72,7 +73,8 @@ private[rewrite] final class SmallSideFirst private (
   /** Every core waits while its executor builds the table, and each executor has to hold it. */
   private def isWorthSending(rows: Double, bytesPerRow: Double, gain: Double): Boolean = {
     val context = session.sparkContext
-    val heap = if (context.isLocal) Runtime.getRuntime.maxMemory else context.executorMemory.toLong << 20
+    val heap =
+      if (context.isLocal) Runtime.getRuntime.maxMemory else context.executorMemory.toLong << 20
     val limit = math.min(
       session.sessionState.conf.autoBroadcastJoinThreshold.toDouble * ThresholdFactor,
       math.min(heap, Runtime.getRuntime.maxMemory) * HeapShare)
@@ -101,7 +103,8 @@ private[rewrite] object SmallSideFirst {
   def of(session: SparkSession, plan: LogicalPlan): Option[SmallSideFirst] = plan match {
     case join @ ExtractEquiJoinKeys(_, leftKeys, rightKeys, condition, _, left, right, hint)
         if !isUsersOrDone(hint) && allowsBroadcast(session) &&
-          !(leftKeys ++ rightKeys).exists(key => !key.deterministic || ExpressionSupport.canFail(key)) &&
+          !(leftKeys ++ rightKeys).exists(key =>
+            !key.deterministic || ExpressionSupport.canFail(key)) &&
           Columns.refusal(left.output ++ right.output ++ condition).isEmpty =>
       val isLeftSmall = (isShuffled(left), isShuffled(right)) match {
         case (true, true) => None
@@ -122,7 +125,9 @@ private[rewrite] object SmallSideFirst {
 
   private def allowsBroadcast(session: SparkSession): Boolean = {
     val conf = session.sessionState.conf
-    conf.getConf(SQLConf.ADAPTIVE_AUTO_BROADCASTJOIN_THRESHOLD).forall(_ >= conf.autoBroadcastJoinThreshold)
+    conf
+      .getConf(SQLConf.ADAPTIVE_AUTO_BROADCASTJOIN_THRESHOLD)
+      .forall(_ >= conf.autoBroadcastJoinThreshold)
   }
 
   private def isShuffled(side: LogicalPlan): Boolean = side match {
@@ -130,5 +135,6 @@ private[rewrite] object SmallSideFirst {
     case _ => false
   }
 
-  private def rowBytes(columns: Seq[Expression]): Double = 8.0 + columns.map(_.dataType.defaultSize max 8).sum
+  private def rowBytes(columns: Seq[Expression]): Double =
+    8.0 + columns.map(_.dataType.defaultSize max 8).sum
 }

@@ -18,7 +18,9 @@ final class CheckAdaptivePlan(session: SparkSession) extends Rule[SparkPlan] {
 
   override def apply(plan: SparkPlan): SparkPlan = Policy.of(session, plan) match {
     case Some(policy) =>
-      val prepared = if (policy.rewrites) ReadSmallTablesInPlace.hide(PostponeLargeShuffles(session, plan)) else plan
+      val prepared =
+        if (policy.rewrites) ReadSmallTablesInPlace.hide(PostponeLargeShuffles(session, plan))
+        else plan
       if (wasChecked(plan)) prepared else new PreviewExec(prepared, new Converter(policy)(plan))
     case None => plan
   }

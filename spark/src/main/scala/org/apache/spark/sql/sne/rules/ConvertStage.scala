@@ -13,8 +13,9 @@ import org.apache.spark.sql.sne.rewrite.{PostponeLargeShuffles, ReadSmallTablesI
 final class ConvertStage(session: SparkSession) extends ColumnarRule {
   override def preColumnarTransitions: Rule[SparkPlan] = new Rule[SparkPlan] {
     override def apply(plan: SparkPlan): SparkPlan = {
-      val stage = ReadSmallTablesInPlace.reveal(PostponeLargeShuffles.resume(PreviewExec.remove(plan)))
-      Policy.of(session, stage).fold(stage){ policy =>
+      val stage =
+        ReadSmallTablesInPlace.reveal(PostponeLargeShuffles.resume(PreviewExec.remove(plan)))
+      Policy.of(session, stage).fold(stage) { policy =>
         ReadSmallTablesInPlace.replace(new Converter(policy)(stage))
       }
     }

@@ -1,6 +1,11 @@
 package org.apache.spark.sql.sne.rules
 
-import org.apache.spark.sql.catalyst.expressions.{Expression, InputFileBlockLength, InputFileBlockStart, InputFileName}
+import org.apache.spark.sql.catalyst.expressions.{
+  Expression,
+  InputFileBlockLength,
+  InputFileBlockStart,
+  InputFileName
+}
 import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.exchange.Exchange

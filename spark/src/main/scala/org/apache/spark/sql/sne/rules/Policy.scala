@@ -9,7 +9,10 @@ import org.apache.spark.sql.sne.SneConf
 import org.apache.spark.sql.sne.native.NativeLibrary
 
 /** What the session's settings allow, as they stand while one plan is made. */
-private[sne] final case class Policy(allowsFallback: Boolean, sparkOperators: Seq[String], allowsRewrites: Boolean) {
+private[sne] final case class Policy(
+    allowsFallback: Boolean,
+    sparkOperators: Seq[String],
+    allowsRewrites: Boolean) {
 
   /** The rewrites count on the engine's costs, not on Spark's. */
   def rewrites: Boolean = allowsRewrites && sparkOperators.isEmpty
@@ -38,7 +41,10 @@ private[sne] object Policy extends Logging {
     if (!conf.getConf(SneConf.Enabled) || isStreaming) {
       None
     } else {
-      val policy = Policy(conf.getConf(SneConf.Fallback), conf.getConf(SneConf.SparkOperators), conf.getConf(SneConf.Rewrites))
+      val policy = Policy(
+        conf.getConf(SneConf.Fallback),
+        conf.getConf(SneConf.SparkOperators),
+        conf.getConf(SneConf.Rewrites))
       NativeLibrary.failure.foreach { cause =>
         val problem = s"SNE cannot load its native library: $cause"
         policy.requireFallback(problem)

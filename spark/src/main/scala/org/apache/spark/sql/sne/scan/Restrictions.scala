@@ -59,8 +59,9 @@ private[scan] final class Restrictions(column: Attribute) {
     few(nulls = false, values.map(value => Interval(Some(value), Some(value))))
 
   private def intersection(a: Kept, b: Kept): Kept = {
-    val intervals = for (x <- a.intervals; y <- b.intervals)
-      yield Interval((x.min ++ y.min).maxOption(order), (x.max ++ y.max).minOption(order))
+    val intervals =
+      for (x <- a.intervals; y <- b.intervals)
+        yield Interval((x.min ++ y.min).maxOption(order), (x.max ++ y.max).minOption(order))
     few(a.nulls && b.nulls, intervals)
   }
 

@@ -1,6 +1,13 @@
 package org.apache.spark.sql.sne.scan
 
-import org.apache.spark.sql.catalyst.expressions.{And, Attribute, AttributeSeq, Expression, IsNotNull, PredicateHelper}
+import org.apache.spark.sql.catalyst.expressions.{
+  And,
+  Attribute,
+  AttributeSeq,
+  Expression,
+  IsNotNull,
+  PredicateHelper
+}
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.translate.ExpressionBuilder
 

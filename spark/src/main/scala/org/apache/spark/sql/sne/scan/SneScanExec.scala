@@ -5,8 +5,18 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.catalyst.util.{truncatedString, ResolveDefaultColumns}
-import org.apache.spark.sql.execution.{ExplainUtils, FileSourceScanExec, FilterExec, LeafExecNode, SparkPlan}
-import org.apache.spark.sql.execution.datasources.parquet.{ParquetFileFormat, ParquetOptions, ParquetUtils}
+import org.apache.spark.sql.execution.{
+  ExplainUtils,
+  FileSourceScanExec,
+  FilterExec,
+  LeafExecNode,
+  SparkPlan
+}
+import org.apache.spark.sql.execution.datasources.parquet.{
+  ParquetFileFormat,
+  ParquetOptions,
+  ParquetUtils
+}
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SessionStateHelper, SQLConf}
 import org.apache.spark.sql.sne.native.Counter
@@ -63,7 +73,8 @@ case class SneScanExec(
     val scan = proto.Scan
       .newBuilder()
       .setIsCaseSensitive(settings.caseSensitiveAnalysis)
-      .setReadsInt96(settings.isParquetINT96AsTimestamp && !settings.isParquetINT96TimestampConversion)
+      .setReadsInt96(
+        settings.isParquetINT96AsTimestamp && !settings.isParquetINT96TimestampConversion)
       .setDoubtsDatetimeCalendar(options.datetimeRebaseModeInRead != corrected)
       .setDoubtsInt96Calendar(options.int96RebaseModeInRead != corrected)
     files.output.foreach(column => scan.addColumns(Types.translate(column.dataType)))
@@ -74,10 +85,14 @@ case class SneScanExec(
     val reader = SparkSplitReader(files, settings)
     def configure(node: proto.Node.Builder, input: Int) = node.setScan(scan.setInput(input))
     if (isWhole) {
-      val splits = new AllSplits(listing.partitions.flatMap(_.files).toArray, listing.hadoop, reader)
+      val splits =
+        new AllSplits(listing.partitions.flatMap(_.files).toArray, listing.hadoop, reader)
       stage.sharedSource(this, output, splits)(configure)
     } else {
-      stage.source(this, output, new SplitRDD(sparkContext, listing.partitions, listing.hadoop, reader))(configure)
+      stage.source(
+        this,
+        output,
+        new SplitRDD(sparkContext, listing.partitions, listing.hadoop, reader))(configure)
     }
   }
 
@@ -111,8 +126,9 @@ case class SneScanExec(
     val filters = List("Conditions" -> conditions, "PartitionFilters" -> partitionFilters).collect {
       case (name, list) if list.nonEmpty => name -> list.mkString("[", ", ", "]")
     }
-    val ofFiles = List("Bucketed", "SelectedBucketsCount", "Location", "ReadSchema").flatMap { name =>
-      files.metadata.get(name).map(name -> _)
+    val ofFiles = List("Bucketed", "SelectedBucketsCount", "Location", "ReadSchema").flatMap {
+      name =>
+        files.metadata.get(name).map(name -> _)
     }
     (filters ++ ofFiles).map { case (name, text) =>
       s"$name: ${Utils.redact(conf.stringRedactionPattern, text)}"
@@ -161,6 +177,7 @@ object SneScanExec {
     scan.relation.options
       .get(VerifyPageChecksums)
       .orElse(Option(settings.getConfString(VerifyPageChecksums, null)))
-      .orElse(Option(scan.relation.sparkSession.sparkContext.hadoopConfiguration.get(VerifyPageChecksums)))
+      .orElse(Option(
+        scan.relation.sparkSession.sparkContext.hadoopConfiguration.get(VerifyPageChecksums)))
       .exists(_.trim.equalsIgnoreCase("true"))
 }

@@ -14,7 +14,11 @@ import org.apache.spark.internal.Logging
 import org.apache.spark.sql.catalyst.{FileSourceOptions, InternalRow}
 import org.apache.spark.sql.catalyst.util.DateTimeUtils
 import org.apache.spark.sql.execution.FileSourceScanExec
-import org.apache.spark.sql.execution.datasources.{DataSourceUtils, PartitionedFile, RecordReaderIterator}
+import org.apache.spark.sql.execution.datasources.{
+  DataSourceUtils,
+  PartitionedFile,
+  RecordReaderIterator
+}
 import org.apache.spark.sql.execution.datasources.parquet._
 import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2
 import org.apache.spark.sql.internal.SQLConf
@@ -60,9 +64,13 @@ private[scan] final case class SparkSplitReader(
 
   private def namingFile[T](file: PartitionedFile)(work: => T): T =
     try work
-    catch { case NonFatal(error) => throw FileDataSourceV2.attachFilePath(file.urlEncodedPath, error) }
+    catch {
+      case NonFatal(error) => throw FileDataSourceV2.attachFilePath(file.urlEncodedPath, error)
+    }
 
-  private def open(file: PartitionedFile, shared: Configuration): RecordReaderIterator[InternalRow] = {
+  private def open(
+      file: PartitionedFile,
+      shared: Configuration): RecordReaderIterator[InternalRow] = {
     val configuration = new Configuration(shared)
     readerSettings.foreach { case (key, value) => configuration.set(key, value) }
     configuration.set(ParquetReadSupport.SPARK_ROW_REQUESTED_SCHEMA, fileSchema.json)

@@ -32,11 +32,15 @@ private[scan] final class SplitRDD(
     ArraySeq.unsafeWrapArray(split.asInstanceOf[FilePartition].preferredLocations())
 
   override def compute(split: Partition, task: TaskContext): Iterator[TaskInput] =
-    Iterator.single(new SplitInput(split.asInstanceOf[FilePartition].files.iterator, hadoop, reader))
+    Iterator.single(
+      new SplitInput(split.asInstanceOf[FilePartition].files.iterator, hadoop, reader))
 }
 
 /** All the splits of a scan, as an input that every task has. */
-private[scan] final class AllSplits(files: Array[PartitionedFile], hadoop: HadoopSettings, reader: SparkSplitReader)
+private[scan] final class AllSplits(
+    files: Array[PartitionedFile],
+    hadoop: HadoopSettings,
+    reader: SparkSplitReader)
     extends SharedInput {
   override def open(): TaskInput = new SplitInput(files.iterator, hadoop, reader)
 }

@@ -23,7 +23,11 @@ private[stage] object Layout {
    * Reads one partition of `rdd` in each task or, if gathered, all of them: in a single task or, if
    * also shared, in every task.
    */
-  final case class Partitioned(input: Int, rdd: RDD[TaskInput], isGathered: Boolean, isShared: Boolean = false)
+  final case class Partitioned(
+      input: Int,
+      rdd: RDD[TaskInput],
+      isGathered: Boolean,
+      isShared: Boolean = false)
       extends Source {
     override def partitionCount(children: Seq[Option[Int]]): Option[Int] =
       Option.unless(isShared)(if (isGathered) 1 else rdd.partitions.length)

@@ -96,7 +96,8 @@ final class StageBuilder {
 
   /** All partitions of a source in every task, so that it zips with any fragment. */
   def share(source: Fragment): Fragment = source.layout match {
-    case layout: Layout.Partitioned => source.copy(layout = layout.copy(isGathered = true, isShared = true))
+    case layout: Layout.Partitioned =>
+      source.copy(layout = layout.copy(isGathered = true, isShared = true))
     case other => throw new IllegalArgumentException(s"$other is not a partitioned source")
   }
 

@@ -6,16 +6,16 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction
 import org.apache.spark.sql.sne.proto
 
-/** The native aggregate calls of one node, each made once however many functions need it.
-  *
-  * Add the functions with `update` or `merge`, make columns of `arguments`, then `translate`.
-  */
+/**
+ * The native aggregate calls of one node, each made once however many functions need it.
+ *
+ * Add the functions with `update` or `merge`, make columns of `arguments`, then `translate`.
+ */
 final class AggregateCalls {
   private class Call(
       val native: NativeAggregate,
       val merges: Boolean,
-      val filter: Option[Expression]
-  ) {
+      val filter: Option[Expression]) {
     val outputs: Seq[Attribute] = native.outputs.map(AttributeReference(native.name, _)())
   }
 
@@ -62,8 +62,7 @@ final class AggregateCalls {
   private def add(
       native: NativeAggregate,
       merges: Boolean,
-      filter: Option[Expression]
-  ): Seq[Attribute] = {
+      filter: Option[Expression]): Seq[Attribute] = {
     val canonical = native.copy(arguments = native.arguments.map(_.canonicalized))
     val key = (canonical, merges, filter.map(_.canonicalized))
     calls.getOrElseUpdate(key, new Call(native, merges, filter)).outputs

@@ -11,15 +11,15 @@ final case class NativeAggregate(
     arguments: Seq[Expression],
     outputs: Seq[DataType],
     options: Seq[Long] = Nil,
-    raisesOverflow: Option[Expression] = None
-)
+    raisesOverflow: Option[Expression] = None)
 
-/** Spark's aggregate functions in terms of the engine's.
-  *
-  * The outputs of a function's native parts, put through `buffer`, are exactly Spark's aggregation
-  * buffer, so either half of an aggregate may run in Spark. `AggregateCalls` collects the parts for
-  * one node.
-  */
+/**
+ * Spark's aggregate functions in terms of the engine's.
+ *
+ * The outputs of a function's native parts, put through `buffer`, are exactly Spark's aggregation
+ * buffer, so either half of an aggregate may run in Spark. `AggregateCalls` collects the parts for
+ * one node.
+ */
 object Aggregates {
 
   /** Why the engine cannot fold rows into `function`. */
@@ -76,8 +76,7 @@ object Aggregates {
   /** The native functions that merge `input`, the columns of Spark's buffer for `function`. */
   private[translate] def mergeParts(
       function: AggregateFunction,
-      input: Seq[Expression]
-  ): Seq[NativeAggregate] = {
+      input: Seq[Expression]): Seq[NativeAggregate] = {
     val columns = if (function.isInstanceOf[Average]) input.map(Seq(_)) else Seq(input)
     parts(function).zip(columns).map { case (part, buffer) =>
       part.copy(arguments = buffer, outputs = buffer.map(_.dataType))
@@ -87,8 +86,7 @@ object Aggregates {
   /** Spark's buffer, from the outputs of each part. */
   private[translate] def buffer(
       function: AggregateFunction,
-      outputs: Seq[Seq[Attribute]]
-  ): Seq[Expression] = function match {
+      outputs: Seq[Seq[Attribute]]): Seq[Expression] = function match {
     case mean: Average if mean.sumDataType == DoubleType =>
       Seq(Coalesce(Seq(outputs.head.head, Literal(0.0))), outputs.last.head)
     case _: Average => outputs.map(_.head)
@@ -132,8 +130,7 @@ object Aggregates {
     val conf = SQLConf.get
     val sizes = Seq(
       capped(bloom.second, conf.getConf(SQLConf.RUNTIME_BLOOM_FILTER_MAX_NUM_ITEMS)),
-      capped(bloom.third, conf.getConf(SQLConf.RUNTIME_BLOOM_FILTER_MAX_NUM_BITS))
-    )
+      capped(bloom.third, conf.getConf(SQLConf.RUNTIME_BLOOM_FILTER_MAX_NUM_BITS)))
     NativeAggregate("bloom_filter", Seq(widen(bloom.child, LongType)), Seq(BinaryType), sizes)
   }
 

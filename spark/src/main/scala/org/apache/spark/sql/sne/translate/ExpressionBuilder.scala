@@ -78,7 +78,14 @@ final class ExpressionBuilder {
     val tables = call.tables().map(table => ByteString.copyFrom(table))
     val laziness = call.laziness.getOrElse(usualLaziness(expression))
     val entry = CallEntry(
-      call.name, arguments, call.options, tables, call.ansi, laziness, host, expression.dataType)
+      call.name,
+      arguments,
+      call.options,
+      tables,
+      call.ansi,
+      laziness,
+      host,
+      expression.dataType)
     intern(entry) { message =>
       val native = proto.Call.newBuilder().setName(call.name).setAnsi(call.ansi)
       native.setCanFail(call.risk == Risk.Fails).setLaziness(laziness)

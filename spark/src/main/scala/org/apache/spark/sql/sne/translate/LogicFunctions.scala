@@ -15,7 +15,8 @@ object LogicFunctions extends FunctionFamily {
   override val rows: PartialFunction[Expression, Translation] = {
     case e: And => NativeCall("and", operands[And](e))
     case e: Or => NativeCall("or", operands[Or](e))
-    case Not(e: EqualTo) => NativeCall("not_equal", e.children, laziness = Some(Laziness.UNTIL_NULL))
+    case Not(e: EqualTo) =>
+      NativeCall("not_equal", e.children, laziness = Some(Laziness.UNTIL_NULL))
     case e: Not => NativeCall("not", e.children)
     case e: IsNull => NativeCall("is_null", e.children)
     case e: IsNotNull => NativeCall("is_not_null", e.children)

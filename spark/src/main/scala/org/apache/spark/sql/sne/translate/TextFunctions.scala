@@ -76,7 +76,12 @@ object TextFunctions extends FunctionFamily {
 
   private def trim(e: Expression, start: Boolean, end: Boolean): Translation = {
     val risk = Risk(fails = false, defers = e.children.length > 1)
-    NativeCall("trim", e.children, flags(start, end), risk = risk, laziness = Some(Laziness.UNTIL_NULL))
+    NativeCall(
+      "trim",
+      e.children,
+      flags(start, end),
+      risk = risk,
+      laziness = Some(Laziness.UNTIL_NULL))
   }
 
   /** A length that comes from the data may be too much to allocate. */

@@ -59,7 +59,12 @@ object TimeFunctions extends FunctionFamily {
     val isValid =
       pattern.exists(text => Try(TimestampFormatter(text, e.zoneId, isParsing = false)).isSuccess)
     val zoneName = if (pattern.forall(_.contains('V'))) e.zoneId.getId.map(_.toLong) else Nil
-    NativeCall("date_format", e.children, zoneName, ZoneTables.of(e), risk = Risk(!isValid, defers = true))
+    NativeCall(
+      "date_format",
+      e.children,
+      zoneName,
+      ZoneTables.of(e),
+      risk = Risk(!isValid, defers = true))
   }
 
   private def addMonths(date: Expression, months: Expression, days: Int = 0): Translation =
@@ -71,7 +76,12 @@ object TimeFunctions extends FunctionFamily {
       months: Long,
       days: Long,
       micros: Long): Translation =
-    NativeCall("add_interval", Seq(time), Seq(months, days, micros), zone(e, time), risk = Risk.Fails)
+    NativeCall(
+      "add_interval",
+      Seq(time),
+      Seq(months, days, micros),
+      zone(e, time),
+      risk = Risk.Fails)
 
   private def cast(e: Cast): Translation = {
     val ansi = e.evalMode == EvalMode.ANSI
@@ -84,7 +94,8 @@ object TimeFunctions extends FunctionFamily {
       case (TimestampType, ByteType | ShortType | IntegerType | _: DecimalType) => Risk(ansi)
       case _ => Risk.Safe
     }
-    val tables = if (isTime(e.child.dataType) && isTime(e.dataType)) zone(e, e.child, e) else () => Nil
+    val tables =
+      if (isTime(e.child.dataType) && isTime(e.dataType)) zone(e, e.child, e) else () => Nil
     NativeCall("time_cast", e.children, Nil, tables, ansi && risk == Risk.Fails, risk)
   }
 }

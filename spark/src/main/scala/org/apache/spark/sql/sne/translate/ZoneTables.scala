@@ -28,12 +28,13 @@ private object ZoneTables {
 
   private def build(rules: ZoneRules): Seq[Array[Byte]] = {
     val listed = rules.getTransitions.asScala.toSeq
-    val recurring = listed.lastOption.filter(_ => !rules.getTransitionRules.isEmpty).toSeq.flatMap {
-      last =>
+    val recurring =
+      listed.lastOption.filter(_ => !rules.getTransitionRules.isEmpty).toSeq.flatMap { last =>
         Iterator
-          .iterate(rules.nextTransition(last.getInstant))(one => rules.nextTransition(one.getInstant))
+          .iterate(rules.nextTransition(last.getInstant))(one =>
+            rules.nextTransition(one.getInstant))
           .takeWhile(_.getInstant.isBefore(last.getInstant.plus(RecurringSpan)))
-    }
+      }
     val first = listed.headOption.fold(rules.getOffset(Instant.EPOCH))(_.getOffsetBefore)
     val changes = (listed ++ recurring).map { change =>
       (change.toEpochSecond, change.getOffsetAfter.getTotalSeconds.toLong)
