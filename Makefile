@@ -32,8 +32,8 @@ test-engine: build/engine-asan/build.ninja ## Run the C tests under ASan and UBS
 test-spark: jar .venv/test.installed ## Run the tests against Spark
 	$(BIN)/pytest $(ARGS)
 
-test-full: jar .venv/test.installed ## Run all of TPC-DS and TPC-H at scale 1 against Spark
-	$(BIN)/pytest --full tests/test_tpc.py $(ARGS)
+test-full: test-engine jar .venv/test.installed ## Run every test, all of TPC-DS and TPC-H too
+	$(BIN)/pytest --full $(ARGS)
 
 bench: jar .venv/bench.installed ## Time SNE beside Spark, Comet, DuckDB and ClickHouse
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -49,7 +49,7 @@ lint-c: build/engine/libsne_jni.so build/engine-asan/build.ninja .venv/lint.inst
 	find engine/test engine/fuzz -name '*.c' | $(TIDY) -p build/engine-asan
 
 lint-scala: | system-build
-	$(MVN) spotless:check
+	$(MVN) -Plint spotless:check compile
 
 lint-python: .venv/lint.installed
 	$(BIN)/ruff check

@@ -181,15 +181,16 @@
   </build>
 
   <profiles>
-    <!-- With -Plint or -Dsne.strict, every compiler warning is an error. -->
+    <!-- With -Plint, every compiler warning is an error. -->
     <profile>
       <id>lint</id>
-      <activation>
-        <property><name>sne.strict</name></property>
-      </activation>
       <properties>
         <sne.warnings>-Werror</sne.warnings>
       </properties>
+      <!-- Apart from the jar's classes: a change of options would compile those again. -->
+      <build>
+        <directory>${project.basedir}/target/lint</directory>
+      </build>
     </profile>
   </profiles>
 </project>
