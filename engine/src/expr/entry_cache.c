@@ -153,16 +153,17 @@ static SNE_STATUS learn(sne_expr *expr, const sne_frame *frame, const sne_vector
   SNE_TRY(sne_expr_compute(expr, &selected, &answers));
   SNE_TRY(sne_vector_flatten(&answers, count, frame->arena, &answers));
 
-  const uint8_t *truths = is_condition(expr) ? answers.values : NULL;
+  const bool are_truths = is_condition(expr);
+  const uint8_t *truths = answers.values;
   for (uint32_t i = 0; i < count; i++) {
-    const uint32_t number = truths ? truths[i] & 1 : cache->result_count + i;
+    const uint32_t number = are_truths ? truths[i] & 1 : cache->result_count + i;
     const uint32_t code = 2 * number + sne_vector_is_null(&answers, i);
     set_code(cache->codes, place_of(column, firsts[i]), code, width);
   }
   for (uint32_t i = 0; i < row_count; i++) {
     set_code(row_codes, rows[i], code_at(cache->codes, place_of(column, rows[i]), width), width);
   }
-  return truths ? SNE_OK : append_results(cache, &answers, count);
+  return are_truths ? SNE_OK : append_results(cache, &answers, count);
 }
 
 static SNE_STATUS look_up(sne_expr *expr, const sne_frame *frame, sne_vector *result) {

@@ -2,7 +2,7 @@
 //
 // Integer loops wrap. A checked function then bounds its operands for the whole batch, and looks
 // at single rows only if that leaves room for an overflow.
-#include <math.h>
+#include <tgmath.h>
 
 #include "function/passes.h"
 #include "function/row_kernel.h"
@@ -62,11 +62,10 @@ static void loop_int128(operation op, const void *left, const void *right, size_
   }
 }
 
-// A remainder is exact, so a float's can be taken as a double's.
 #define DEFINE_FLOAT_LOOPS(storage, type, name)                                             \
   SNE_INLINE type positive_remainder_##name(type a, type b) {                               \
-    const type rest = (type)fmod(a, b);                                                     \
-    return rest < 0 ? (type)fmod((type)(rest + b), b) : rest;                               \
+    const type rest = fmod(a, b);                                                           \
+    return rest < 0 ? fmod(rest + b, b) : rest;                                             \
   }                                                                                         \
   SNE_VECTORISED static void loop_##name(operation op, const void *left, const void *right, \
                                          size_t count, void *restrict out) {                \

@@ -38,8 +38,9 @@ sne_uint128 sne_multiply_divide_wide(sne_uint128 a, sne_uint128 b, sne_uint128 d
 }
 
 uint64_t sne_leading_quotient_bits(sne_uint128 dividend, sne_uint128 divisor, int *exponent) {
-  const int dividend_width = (int)sne_wide_bit_width(dividend);
-  const int divisor_width = (int)sne_wide_bit_width(divisor);
+  // Neither is 0, so the added bit changes no width. It shows that the shifts are below 128.
+  const int dividend_width = (int)sne_wide_bit_width(dividend | 1);
+  const int divisor_width = (int)sne_wide_bit_width(divisor | 1);
   *exponent = dividend_width - divisor_width - 63;
   dividend <<= 128 - dividend_width;
   sne_uint128 rest = dividend >> 1;

@@ -108,6 +108,7 @@ static SNE_STATUS insert_dictionary(sne_string_table *table, const sne_vector *c
   uint32_t entries[SNE_BATCH_ROWS];
   uint32_t entry_count = 0;
   for (uint32_t row = 0; row < count; row++) {
+    // NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a dictionary always has indices.
     const uint32_t entry = column->indices[row];
     if (known[entry] != SNE_NO_STRING) continue;
     known[entry] = 0;
