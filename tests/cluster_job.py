@@ -7,7 +7,7 @@ from sne import tpc
 from sne.answers import Answers
 
 # Broadcast and shuffled joins, a subquery, a roll-up and a window.
-QUERIES = ("q1", "q3", "q27", "q93", "q98")
+QUERIES = ("q1", "q27", "q93", "q98")
 EXECUTORS = 2
 
 

@@ -8,10 +8,11 @@ import pytest
 from pyspark.sql import functions
 
 from harness import run_on_sne
-from sne.session import configured, sne_settings
 
 ADAPTIVE = "spark.sql.adaptive.enabled"
 NO_BROADCAST = ("spark.sql.autoBroadcastJoinThreshold", "-1")
+# With the rewrites on, executors read a small table themselves and nothing is broadcast.
+NO_REWRITES = ("spark.sne.rewrites", "false")
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +44,10 @@ def both_modes(request, spark):
     spark.conf.set(ADAPTIVE, request.param)
 
 
-@pytest.mark.parametrize("keys", ["7", "7, s, m", "7, d, b", "7, k + 1", "1", "2500, id"])
+@pytest.mark.parametrize(
+    "keys",
+    ["7", "7, s, m", "7, d, b", "7, k + 1", "1", pytest.param("2500, id", marks=pytest.mark.full)],
+)
 def test_rows_land_in_sparks_partitions(spark, keys):
     def query():
         count, *columns = keys.split(", ")
@@ -90,7 +94,8 @@ def test_a_fallen_back_join_reads_native_exchanges(spark, check, hint):
 
 @pytest.mark.usefixtures("both_modes")
 @pytest.mark.parametrize("hint", ["BROADCAST", "MERGE"])
-def test_exchanges_are_reused(check, hint):
+def test_exchanges_are_reused(spark, check, hint):
+    spark.conf.set(*NO_REWRITES)
     outcome = check(f"""
         SELECT /*+ {hint}(x), {hint}(y) */ f.id, x.name, y.name
         FROM fact f JOIN dim x ON f.k = x.k JOIN dim y ON CAST(f.id AS INT) = y.k""")
@@ -98,7 +103,8 @@ def test_exchanges_are_reused(check, hint):
 
 
 @pytest.mark.usefixtures("both_modes")
-def test_pruning_shares_the_joins_broadcast(check):
+def test_pruning_shares_the_joins_broadcast(spark, check):
+    spark.conf.set(*NO_REWRITES)
     outcome = check("SELECT id FROM parts p JOIN dim d ON p.k = d.k WHERE name = 'name3'")
     assert len(outcome.rows) == 20
     assert "SneSubqueryBroadcast" in outcome.nodes
@@ -131,26 +137,9 @@ def test_compact_blocks_do_not_make_a_table_look_small(spark, check):
 
 
 def test_a_broadcast_keeps_to_sparks_size_limit(spark, check):
+    spark.conf.set(*NO_REWRITES)
     spark.conf.set("spark.sql.maxBroadcastTableSize", "100")
     assert check("SELECT /*+ BROADCAST(d) */ id FROM fact f JOIN dim d ON f.k = d.k").error
-
-
-def test_a_damaged_map_output_is_computed_again(spark):
-    def data_files():
-        disk = spark._jvm.org.apache.spark.SparkEnv.get().blockManager().diskBlockManager()
-        return {path for root in disk.localDirsString() for path in Path(root).glob("*/*.data")}
-
-    with configured(spark, sne_settings(fallback=False)):
-        frame = spark.table("fact").select("id", "s").repartition(3, "id")
-        before = data_files()
-        want = sorted(frame.collect())
-        written = data_files() - before
-        victim = min(written)
-        damaged = bytearray(victim.read_bytes())
-        damaged[len(damaged) // 2] ^= 1
-        victim.write_bytes(damaged)
-        assert sorted(frame.collect()) == want
-        assert data_files() - before - written
 
 
 def test_shuffle_files_are_encrypted(tmp_path):

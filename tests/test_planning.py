@@ -76,8 +76,11 @@ def test_skewed_partitions_are_split(spark, check, kind):
 
 
 @pytest.mark.usefixtures("either_execution")
-def test_pruning_shares_the_joins_broadcast(check):
-    outcome = check("SELECT sum(id) FROM parted JOIN d ON p = d.k WHERE v = 3")
+def test_pruning_shares_the_joins_broadcast(spark, check):
+    query = "SELECT sum(id) FROM parted JOIN d ON p = d.k WHERE v = 3"
+    assert check(query).files_read <= 3 + 2 * 2  # a join may read the two files of `d` in place
+    spark.conf.set("spark.sne.rewrites", "false")
+    outcome = check(query)
     assert outcome.files_read <= 3 + 2
     assert "ReusedExchange" in outcome.nodes
 

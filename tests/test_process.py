@@ -9,7 +9,7 @@ import pytest
 
 import harness
 from sne.execution import execute, java
-from sne.session import jar, start_spark
+from sne.session import jar, sne_settings, start_spark
 
 MB = 1 << 20
 SUM = "SELECT id % 2, sum(id) FROM range(10) GROUP BY 1"
@@ -51,6 +51,33 @@ def test_library_that_cannot_load(tmp_path, capfd):
     assert "cannot load its native library" in refused.message
     assert "libsne_jni.so" in refused.message
     assert "".join(capfd.readouterr()).count("cannot load its native library") == 1
+
+
+def run_with_a_damaged_map_output(directory):
+    spark = start_spark(
+        {
+            "spark.master": "local[2]",
+            "spark.jars": str(jar()),
+            "spark.local.dir": str(directory),
+            **sne_settings(fallback=False),
+        }
+    )
+    frame = spark.range(0, 6000, 1, 4).selectExpr("id", "string(id) AS s").repartition(3, "id")
+    want = sorted(frame.collect())
+    assert "SneShuffleExchange" in frame._jdf.queryExecution().executedPlan().toString()
+    written = set(directory.rglob("*.data"))
+    victim = min(written)
+    damaged = bytearray(victim.read_bytes())
+    damaged[len(damaged) // 2] ^= 1
+    victim.write_bytes(damaged)
+    assert sorted(frame.collect()) == want
+    assert set(directory.rglob("*.data")) - written
+    spark.stop()
+
+
+def test_a_damaged_map_output_is_computed_again(tmp_path):
+    # After a failed fetch, local Spark loses large task results for as long as it runs.
+    in_new_process(run_with_a_damaged_map_output, tmp_path)
 
 
 def run_in_little_memory(directory, settings):
