@@ -9,10 +9,12 @@
 
 #define CACHE_LINE 64
 #define HUGE_PAGE (2 * SNE_MB)
-#define MAX_KEPT_BYTES (96 * SNE_MB)
-#define MAX_KEPT_BLOCKS 512
+// Kept blocks take the engine at most this far above the most that it has lately had in use.
+#define KEPT_SLACK (32 * SNE_MB)
+#define MAX_KEPT_BLOCKS 1024
+#define KEPT_NANOSECONDS 2000000000U
 // From here on, moving a block's pages is cheaper than copying them, and needs no second copy.
-#define MIN_REMAPPED (8 * SNE_MB)
+#define MIN_REMAPPED (64 * SNE_MB)
 
 #ifdef __SANITIZE_ADDRESS__
 #define MIN_MAPPED SIZE_MAX  // the sanitiser watches only malloc's blocks
@@ -23,6 +25,7 @@
 typedef struct block {
   void *address;
   size_t size;
+  uint64_t kept_at;
 } block;
 
 static atomic_size_t bytes_in_use;
@@ -30,6 +33,7 @@ static pthread_mutex_t kept_lock = PTHREAD_MUTEX_INITIALIZER;
 static block kept[MAX_KEPT_BLOCKS];  // oldest first
 static size_t kept_count;
 static size_t kept_bytes;
+static size_t recent_peak;  // of the bytes that are in use and not merely kept
 
 size_t sne_memory_in_use(void) { return atomic_load(&bytes_in_use); }
 
@@ -65,11 +69,25 @@ static block remove_kept(size_t index) {
   return removed;
 }
 
+// Called with the lock held.
+static void drop_stale(void) {
+  const uint64_t now = sne_clock_nanoseconds();
+  while (kept_count && now - kept[0].kept_at > KEPT_NANOSECONDS) {
+    recent_peak -= SNE_MIN(recent_peak, kept[0].size);
+    unmap(remove_kept(0));
+  }
+}
+
+// If no block of that size is kept, makes room for a new one.
 static void *take_kept(size_t size) {
   void *address = NULL;
   pthread_mutex_lock(&kept_lock);
+  recent_peak = SNE_MAX(recent_peak, bytes_in_use - kept_bytes + size);
   for (size_t i = kept_count; i-- > 0 && !address;) {
     if (kept[i].size == size) address = remove_kept(i).address;
+  }
+  while (!address && kept_count && bytes_in_use + size > recent_peak + KEPT_SLACK) {
+    unmap(remove_kept(0));
   }
   pthread_mutex_unlock(&kept_lock);
   return address;
@@ -110,13 +128,10 @@ void sne_pages_return(void *address, size_t size) {
     bytes_in_use -= size;
     return;
   }
-  if (size > MAX_KEPT_BYTES / 2) {
-    unmap((block){address, size});
-    return;
-  }
   pthread_mutex_lock(&kept_lock);
-  while (kept_count == MAX_KEPT_BLOCKS || kept_bytes + size > MAX_KEPT_BYTES) unmap(remove_kept(0));
-  kept[kept_count++] = (block){address, size};
+  drop_stale();
+  if (kept_count == MAX_KEPT_BLOCKS) unmap(remove_kept(0));
+  kept[kept_count++] = (block){address, size, sne_clock_nanoseconds()};
   kept_bytes += size;
   pthread_mutex_unlock(&kept_lock);
 }
@@ -124,5 +139,6 @@ void sne_pages_return(void *address, size_t size) {
 void sne_pages_trim(void) {
   pthread_mutex_lock(&kept_lock);
   while (kept_count) unmap(remove_kept(kept_count - 1));
+  recent_peak = 0;
   pthread_mutex_unlock(&kept_lock);
 }

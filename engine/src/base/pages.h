@@ -1,5 +1,5 @@
 // Raw memory for base/memory.c. Faulting a page in costs more than filling it, and tasks are short,
-// so large blocks are kept for the next task, up to a bound, and backed by huge pages.
+// so large blocks are kept a moment for the next task, and backed by huge pages.
 #ifndef SNE_BASE_PAGES_H
 #define SNE_BASE_PAGES_H
 

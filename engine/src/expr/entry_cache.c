@@ -10,7 +10,7 @@
 
 #define MAX_ENTRIES (1U << 20)
 // Results that outgrow this are dropped, and the cache starts again.
-#define MAX_RESULT_BYTES (4 * SNE_MB)
+#define MAX_RESULT_BYTES (16 * SNE_MB)
 #define UNKNOWN UINT32_MAX  // in a byte, 255
 
 typedef struct sne_entry_cache {

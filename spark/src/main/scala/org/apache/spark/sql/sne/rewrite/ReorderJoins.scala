@@ -26,7 +26,7 @@ final class ReorderJoins(session: SparkSession) extends Rule[LogicalPlan] with J
         .exists(_.rewrites) || conf.cboEnabled && conf.joinReorderEnabled) {
       plan
     } else {
-      val reordered = reorder(plan)
+      val reordered = LiftSubqueryFilters(reorder(plan))
       if (reordered fastEquals plan) plan else ColumnPruning(reordered)
     }
 
