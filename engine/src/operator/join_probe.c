@@ -1,5 +1,6 @@
 #include "operator/join_probe.h"
 
+#include "operator/trial.h"
 #include "vector/selection.h"
 
 // Rows of the result, before their columns are made.
@@ -177,7 +178,8 @@ sne_status sne_join_probe_start(sne_join_probe *probe, const sne_batch *input, u
   probe->input = *input;
   probe->matched = matched ? matched : memset(probe->keys + SNE_BATCH_ROWS, 0, input->count);
   probe->input_lone_rows = is_final ? side->lone_rows : SNE_LONE_NONE;
-  probe->next_row = probe->candidates_done = 0;
+  probe->next_row = probe->candidates_done = probe->next_lone_row = 0;
+  probe->goes_singly = false;
   if (probe->plan->kind == SNE__PLAN__JOIN__KIND__NULL_AWARE_ANTI) match_nulls(probe);
   sne_batch keys;
   SNE_TRY(sne_batch_project(input, side->keys, probe->key_count, &probe->owner->scratch, &keys));
@@ -248,6 +250,23 @@ static void pair_with_repeated_keys(sne_join_probe *probe, pairs *found) {
   probe->candidates_done = done;
 }
 
+// Lists the next candidate alone, unless the row has none or it can change nothing.
+static void pair_singly(sne_join_probe *probe, pairs *found) {
+  const uint32_t row = probe->next_row;
+  const uint32_t key = probe->keys[row];
+  found->count = 0;
+  if (key != SNE_NO_KEY && (probe->emits_pairs || probe->build_matched || !probe->matched[row])) {
+    const uint32_t at = sne_join_table_start(probe->table, key) + probe->candidates_done++;
+    const uint32_t member = sne_join_table_member(probe->table, at);
+    found->input_rows[0] = row;
+    found->table_rows[0] = member;
+    found->count = probe->emits_pairs || !probe->build_matched || !probe->build_matched[member];
+    if (at + 1 < sne_join_table_start(probe->table, key + 1)) return;
+  }
+  probe->next_row++;
+  probe->candidates_done = 0;
+}
+
 static SNE_STATUS apply_condition(const sne_join_probe *probe, pairs *found) {
   sne_arena *scratch = &probe->owner->scratch;
   sne_batch joined;
@@ -262,6 +281,59 @@ static SNE_STATUS apply_condition(const sne_join_probe *probe, pairs *found) {
   }
   found->count = count;
   found->is_whole_input = false;
+  return SNE_OK;
+}
+
+// Applies the condition, unless it may fail for some pair.
+static SNE_STATUS try_condition(const sne_join_probe *probe, pairs *found, bool *may_fail) {
+  sne_trial trial;
+  sne_trial_begin(&trial, &probe->owner->expressions);
+  const sne_status status = apply_condition(probe, found);
+  *may_fail = sne_trial_end(&trial);
+  return *may_fail ? SNE_OK : status;
+}
+
+// Spark stops at a row's first match, in an order of its own. So any match that comes without an
+// error settles the next row, before the pairs that may fail are tested.
+static SNE_STATUS settle_without_errors(sne_join_probe *probe) {
+  uint32_t row = probe->next_row;
+  const uint32_t key = probe->keys[row];
+  if (key == SNE_NO_KEY) return SNE_OK;
+  const uint32_t end = sne_join_table_start(probe->table, key + 1);
+  for (uint32_t at = sne_join_table_start(probe->table, key); at < end && !probe->matched[row];
+       at++) {
+    uint32_t member = sne_join_table_member(probe->table, at);
+    pairs one = {.input_rows = &row, .table_rows = &member, .count = 1};
+    bool may_fail;
+    SNE_TRY(try_condition(probe, &one, &may_fail));
+    probe->matched[row] = one.count && !may_fail;
+    sne_arena_reset(&probe->owner->scratch);
+    SNE_TRY(sne_operator_check_cancelled(probe->owner));
+  }
+  return SNE_OK;
+}
+
+// Lists some more pairs that meet the condition, or else turns to going singly.
+static SNE_STATUS find_pairs(sne_join_probe *probe, pairs *found) {
+  const uint32_t row = probe->next_row;
+  const uint32_t candidates_done = probe->candidates_done;
+  if (probe->goes_singly) {
+    pair_singly(probe, found);
+  } else if (probe->table->starts) {
+    pair_with_repeated_keys(probe, found);
+  } else {
+    pair_with_unique_keys(probe, found);
+  }
+  if (!probe->condition || !found->count) return SNE_OK;
+  const bool needs_all = probe->emits_pairs && !probe->owner->is_below_limit;
+  if (needs_all || probe->goes_singly) return apply_condition(probe, found);
+  SNE_TRY(try_condition(probe, found, &probe->goes_singly));
+  if (probe->goes_singly) {
+    probe->next_row = row;
+    probe->candidates_done = probe->emits_pairs ? candidates_done : 0;
+    found->count = 0;
+    found->is_whole_input = false;
+  }
   return SNE_OK;
 }
 
@@ -298,15 +370,14 @@ static SNE_STATUS add_unmatched(const sne_join_probe *probe, uint32_t first, pai
 static SNE_STATUS match_by_pairs(sne_join_probe *probe, sne_batch *output) {
   sne_arena *scratch = &probe->owner->scratch;
   const uint32_t first = probe->next_row;
+  if (probe->goes_singly && !probe->emits_pairs && !probe->build_matched &&
+      !probe->candidates_done) {
+    SNE_TRY(settle_without_errors(probe));
+  }
   pairs found = {0};
   SNE_SCRATCH(found.input_rows, scratch, SNE_BATCH_ROWS);
   SNE_SCRATCH(found.table_rows, scratch, SNE_BATCH_ROWS);
-  if (probe->table->starts) {
-    pair_with_repeated_keys(probe, &found);
-  } else {
-    pair_with_unique_keys(probe, &found);
-  }
-  if (probe->condition && found.count) SNE_TRY(apply_condition(probe, &found));
+  SNE_TRY(find_pairs(probe, &found));
 
   if (probe->sides[!probe->build_side].lone_rows != SNE_LONE_NONE) {
     for (uint32_t i = 0; i < found.count; i++) probe->matched[found.input_rows[i]] = 1;
@@ -319,6 +390,19 @@ static SNE_STATUS match_by_pairs(sne_join_probe *probe, sne_batch *output) {
   return make_output(probe, &found, output);
 }
 
+// Of a join without pairs: the lone rows among the input rows that have been done since last time.
+static SNE_STATUS give_lone_rows(sne_join_probe *probe, sne_batch *output) {
+  if (probe->emits_pairs || probe->input_lone_rows == SNE_LONE_NONE) return SNE_OK;
+  const uint32_t first = probe->next_lone_row;
+  probe->next_lone_row = probe->next_row;
+  pairs lone = {.exists = probe->matched + first};
+  SNE_TRY(list_lone_rows(probe->input_lone_rows, lone.exists, probe->next_row - first,
+                         &probe->owner->scratch, &lone.input_rows, &lone.count));
+  for (uint32_t i = 0; first && i < lone.count; i++) lone.input_rows[i] += first;
+  lone.is_whole_input = lone.count == probe->input.count;
+  return make_output(probe, &lone, output);
+}
+
 sne_status sne_join_probe_next(sne_join_probe *probe, sne_batch *output) {
   sne_operator *owner = probe->owner;
   *output = (sne_batch){0};
@@ -326,16 +410,12 @@ sne_status sne_join_probe_next(sne_join_probe *probe, sne_batch *output) {
   if (!probe->emits_pairs && !probe->condition) match_by_key(probe);
   while (probe->next_row < probe->input.count) {
     SNE_TRY(match_by_pairs(probe, output));
+    if (probe->goes_singly) SNE_TRY(give_lone_rows(probe, output));
     if (output->count) return SNE_OK;
     sne_arena_reset(&owner->scratch);
     SNE_TRY(sne_operator_check_cancelled(owner));
   }
-  if (probe->emits_pairs || probe->input_lone_rows == SNE_LONE_NONE) return SNE_OK;
-  pairs lone = {.exists = probe->matched};
-  SNE_TRY(list_lone_rows(probe->input_lone_rows, probe->matched, probe->input.count,
-                         &owner->scratch, &lone.input_rows, &lone.count));
-  lone.is_whole_input = lone.count == probe->input.count;
-  return make_output(probe, &lone, output);
+  return give_lone_rows(probe, output);
 }
 
 sne_status sne_join_probe_leftovers(sne_join_probe *probe, sne_batch *output) {

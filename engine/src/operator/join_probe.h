@@ -49,6 +49,10 @@ typedef struct sne_join_probe {
   sne_lone_rows input_lone_rows;
   uint32_t next_row;
   uint32_t candidates_done;  // of that row
+  uint32_t next_lone_row;
+  // Set for the rest of an input in which the condition may fail on a pair that Spark never tests:
+  // one past a limit, or of a row that another pair settles.
+  bool goes_singly;
 } sne_join_probe;
 
 SNE_STATUS sne_join_probe_init(sne_join_probe *probe, sne_operator *owner,

@@ -7,7 +7,8 @@ typedef struct limit {
 } limit;
 
 static sne_status open_limit(sne_operator *base) {
-  if (base->node->limit->limit >= 0) sne_row_map_mark_below(base);
+  // Even without a bound: that stands for a limit which the host applies.
+  sne_row_map_mark_below(base);
   return SNE_OK;
 }
 

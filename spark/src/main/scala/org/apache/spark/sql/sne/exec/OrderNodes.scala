@@ -13,18 +13,22 @@ private[exec] final class OrderNodes(stage: StageBuilder, owner: SparkPlan) {
   /** All rows in order, or only the first `limit`. */
   def sort(rows: Fragment, order: Seq[SortOrder], limit: Option[Int] = None): Fragment = {
     val risky = order.indexWhere(key => ExpressionSupport.canFail(key.child), from = 1)
-    val sorted = if (risky < 0) {
-      val (input, columns) = stage.columns(owner, rows, order.map(_.child))
-      val keys = SortKeys.translate(order, columns)
-      stage.unary(owner, input, input.output) { node =>
-        limit.fold(node.setSort(proto.Sort.newBuilder().addAllKeys(keys))) { count =>
-          node.setTopN(proto.TopN.newBuilder().addAllKeys(keys).setLimit(count))
+    val sorted =
+      if (limit.nonEmpty && order.take(1).map(_.child).exists(ExpressionSupport.canFail)) {
+        val (input, key) = evaluateUnlessAlone(rows, order.head.child)
+        sort(input, order.updated(0, order.head.copy(child = key)), limit)
+      } else if (risky < 0) {
+        val (input, columns) = stage.columns(owner, rows, order.map(_.child))
+        val keys = SortKeys.translate(order, columns)
+        stage.unary(owner, input, input.output) { node =>
+          limit.fold(node.setSort(proto.Sort.newBuilder().addAllKeys(keys))) { count =>
+            node.setTopN(proto.TopN.newBuilder().addAllKeys(keys).setLimit(count))
+          }
         }
+      } else {
+        val (input, key) = evaluateForTies(rows, order.take(risky), order(risky).child, limit)
+        sort(input, order.updated(risky, order(risky).copy(child = key)), limit)
       }
-    } else {
-      val (input, key) = evaluateForTies(rows, order.take(risky), order(risky).child, limit)
-      sort(input, order.updated(risky, order(risky).copy(child = key)), limit)
-    }
     stage.results(owner, sorted, rows.output, rows.output)
   }
 
@@ -67,6 +71,14 @@ private[exec] final class OrderNodes(stage: StageBuilder, owner: SparkPlan) {
     groupLimit.addAllOrderKeys(SortKeys.translate(order, columns.drop(partition.length)))
     val kept = stage.unary(owner, input, input.output)(_.setWindowGroupLimit(groupLimit))
     stage.results(owner, kept, rows.output, rows.output)
+  }
+
+  /** Spark's top-N evaluates its first key only to compare two rows. This makes it a column. */
+  private def evaluateUnlessAlone(rows: Fragment, key: Expression): (Fragment, Attribute) = {
+    val column = AttributeReference("key", key.dataType)()
+    val project = proto.Project.newBuilder().setSparesLoneRow(true)
+    (rows.output :+ key).foreach(e => project.addExpressions(stage.expressions.add(e, rows.output)))
+    (stage.unary(owner, rows, rows.output :+ column)(_.setProject(project)), column)
   }
 
   /**

@@ -32,7 +32,11 @@ object SneFilterExec extends PredicateHelper {
       conjunct.deterministic && !ExpressionSupport.canFail(conjunct)
     }
     // Spark tests a column for null before the conjuncts that read it, and an expression last.
-    val fallible = others.sortBy(_.isInstanceOf[IsNotNull])
+    // An expression that can make a value of a null, such as a CASE, keeps its place.
+    val fallible = others.sortBy {
+      case IsNotNull(tested) => isNullIntolerant(tested)
+      case _ => false
+    }
     filter.child match {
       case scan: SneScanExec if safe.nonEmpty =>
         val filtered = scan.copy(conditions = scan.conditions ++ safe)

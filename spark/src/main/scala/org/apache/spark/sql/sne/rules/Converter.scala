@@ -15,7 +15,7 @@ import org.apache.spark.sql.sne.rewrite.AggregateBeforeExpand
 /** Replaces each node that the engine can run by its native form, and notes why others stay. */
 private[rules] final class Converter(policy: Policy) {
 
-  def apply(plan: SparkPlan): SparkPlan = convert(plan, orderMatters = true)
+  def apply(plan: SparkPlan): SparkPlan = SparkLimits.announce(convert(plan, orderMatters = true))
 
   private def convert(plan: SparkPlan, orderMatters: Boolean): SparkPlan = {
     def withInputs(inputs: Seq[SparkPlan], isNative: Boolean): SparkPlan = {
