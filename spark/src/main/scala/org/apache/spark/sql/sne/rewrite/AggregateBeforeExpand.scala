@@ -1,10 +1,11 @@
 package org.apache.spark.sql.sne.rewrite
 
-import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet, Expression}
-import org.apache.spark.sql.catalyst.expressions.aggregate.{Partial, PartialMerge}
+import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.sne.exec.{SneExpandExec, SneHashAggregateExec}
 import org.apache.spark.sql.sne.translate.Aggregates
+import org.apache.spark.sql.types.{DecimalType, LongType}
 
 /**
  * For ROLLUP, CUBE and GROUPING SETS, Spark copies each row once per set and then groups. This
@@ -13,14 +14,30 @@ import org.apache.spark.sql.sne.translate.Aggregates
  */
 private[sne] object AggregateBeforeExpand {
 
+  /** What Spark adds to the precision of a decimal that it sums. */
+  private val SumDigits = 10
+
   def apply(plan: SparkPlan): SparkPlan = plan match {
     case upper @ SneHashAggregateExec(None, _, functions, _, _, expand: SneExpandExec)
-        if functions.forall(e =>
-          e.mode == Partial && !Aggregates.dependsOnOrder(e.aggregateFunction)) =>
+        if functions.forall(canRegroup) && expand.expressions.forall(_.deterministic) =>
       val arguments = AttributeSet(functions.flatMap(_.references))
       if (arguments.forall(passesThrough(expand, _))) rewrite(upper, expand) else plan
     case _ => plan
   }
+
+  private def canRegroup(call: AggregateExpression): Boolean =
+    call.mode == Partial && !Aggregates.dependsOnOrder(call.aggregateFunction) &&
+      !canOverflow(call.aggregateFunction)
+
+  /** A sum with no digits to spare may overflow midway in one order and not in another. */
+  private def canOverflow(function: AggregateFunction): Boolean =
+    (function, function.children.map(_.dataType)) match {
+      case (_: Sum | _: Average, Seq(decimal: DecimalType)) =>
+        decimal.precision + SumDigits > DecimalType.MAX_PRECISION
+      case (sum: Sum, Seq(LongType)) =>
+        sum.evalContext.evalMode != EvalMode.LEGACY && !sum.child.isInstanceOf[UnscaledValue]
+      case _ => false
+    }
 
   private def valuesOf(expand: SneExpandExec, column: Attribute): Seq[Expression] = {
     val position = expand.output.indexWhere(_.exprId == column.exprId)

@@ -1,18 +1,22 @@
 package org.apache.spark.sql.sne.rewrite
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateExpression
+import org.apache.spark.sql.catalyst.optimizer.JoinSelectionHelper
 import org.apache.spark.sql.catalyst.plans._
 import org.apache.spark.sql.catalyst.plans.logical._
+import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.translate.ExpressionSupport
 
 /**
- * A tree of joins taken apart into what may be rearranged.
+ * A tree of joins taken apart into what may be rearranged. A join or filter whose condition can
+ * fail stays whole: Spark would push the condition down the new order, to rows it never saw.
  *
  * @param inputs what the inner joins join
- * @param conditions conjuncts that cannot fail, and so may be tested wherever their columns meet
+ * @param conditions conjuncts that may be tested wherever their columns meet
  * @param keySets the equalities of each inner join
  * @param tail what may move above all inner joins, but no lower than it was, innermost first:
- *   left joins, and conjuncts that can fail or that read a left join's columns. Each is a node whose
+ *   left joins, and conjuncts that read a left join's columns. Each is a node whose
  *   first child is to be replaced.
  */
 private[rewrite] final case class JoinRegion(
@@ -23,11 +27,8 @@ private[rewrite] final case class JoinRegion(
 
   private lazy val columns: AttributeSet = AttributeSet(inputs.flatMap(_.output))
 
-  private def isFree(conjunct: Expression): Boolean =
-    conjunct.references.subsetOf(columns) && !ExpressionSupport.canFail(conjunct)
-
   private def where(conjuncts: Seq[Expression], node: LogicalPlan): JoinRegion = {
-    val (free, bound) = conjuncts.partition(isFree)
+    val (free, bound) = conjuncts.partition(_.references.subsetOf(columns))
     JoinRegion(
       inputs,
       conditions ++ free,
@@ -36,7 +37,7 @@ private[rewrite] final case class JoinRegion(
   }
 }
 
-private[rewrite] object JoinRegion extends PredicateHelper {
+private[rewrite] object JoinRegion extends PredicateHelper with JoinSelectionHelper {
 
   /** A plan that is no tree of joins gives a region of one input. */
   def of(plan: LogicalPlan): JoinRegion =
@@ -44,6 +45,7 @@ private[rewrite] object JoinRegion extends PredicateHelper {
 
   private def takeApart(plan: LogicalPlan): Option[JoinRegion] = plan match {
     case _ if !plan.expressions.forall(_.deterministic) => None
+    case _: Join if postponesErrors(plan) => None
     case Join(left, right, _: InnerLike, Some(condition), JoinHint.NONE) =>
       val conjuncts = splitConjunctivePredicates(condition)
       val keys = conjuncts.filter(isKey(_, left, right))
@@ -52,7 +54,7 @@ private[rewrite] object JoinRegion extends PredicateHelper {
         .filter(region =>
           keys.forall(_.references.intersect(child.outputSet).subsetOf(region.columns)))
         .getOrElse(JoinRegion(Seq(child), Nil, Nil, Nil))
-      Option.when(!keys.exists(ExpressionSupport.canFail)) {
+      Option.when(!ExpressionSupport.canFail(condition)) {
         val (l, r) = (side(left), side(right))
         JoinRegion(
           l.inputs ++ r.inputs,
@@ -65,9 +67,33 @@ private[rewrite] object JoinRegion extends PredicateHelper {
       val region = of(left)
       Some(region.copy(tail = region.tail :+ plan))
     case Project(columns, child) if columns.forall(_.isInstanceOf[Attribute]) => takeApart(child)
-    case Filter(condition, child) =>
+    case Filter(condition, child) if !ExpressionSupport.canFail(condition) =>
       takeApart(child).map(_.where(splitConjunctivePredicates(condition), plan))
     case _ => None
+  }
+
+  /**
+   * Whether the plan has a column that can fail and is yet to be computed. Spark computes it only
+   * for the rows that the broadcast joins above it keep, so those must stay next to it.
+   */
+  private def postponesErrors(plan: LogicalPlan): Boolean = plan match {
+    case Join(left, right, kind, _, hint) =>
+      def streams(side: LogicalPlan, other: LogicalPlan): Boolean =
+        (hint != JoinHint.NONE || canBroadcastBySize(other, SQLConf.get)) && postponesErrors(side)
+      streams(left, right) || canBuildBroadcastLeft(kind) && streams(right, left)
+    case Project(columns, child) =>
+      columns.exists(ExpressionSupport.canFail) || postponesErrors(child)
+    case Filter(_, child) => postponesErrors(child)
+    case aggregate: Aggregate =>
+      aggregate.aggregateExpressions.exists { column =>
+        ExpressionSupport.canFail(column.transformDown {
+          case computed
+              if computed.isInstanceOf[AggregateExpression] ||
+                aggregate.groupingExpressions.contains(computed) =>
+            AttributeReference("computed", computed.dataType)()
+        })
+      }
+    case _ => false
   }
 
   def isKey(conjunct: Expression, left: LogicalPlan, right: LogicalPlan): Boolean =

@@ -72,6 +72,8 @@ private[sne] object ReadSmallTablesInPlace {
 
   private def isSmallTable(plan: SparkPlan): Boolean = plan match {
     case _ if plan.containsPattern(PLAN_EXPRESSION) => false
+    // Every executor must get the same rows.
+    case _ if !plan.expressions.forall(_.deterministic) => false
     case _: ProjectExec | _: FilterExec => isSmallTable(plan.children.head)
     case scan: FileSourceScanExec =>
       val files = scan.relation.location

@@ -6,7 +6,11 @@ import org.apache.spark.sql.catalyst.optimizer.JoinSelectionHelper
 import org.apache.spark.sql.catalyst.planning.ExtractEquiJoinKeys
 import org.apache.spark.sql.catalyst.plans._
 import org.apache.spark.sql.catalyst.plans.logical._
-import org.apache.spark.sql.execution.adaptive.{LogicalQueryStage, QueryStageExec}
+import org.apache.spark.sql.execution.adaptive.{
+  BroadcastQueryStageExec,
+  LogicalQueryStage,
+  QueryStageExec
+}
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.translate.{Columns, ExpressionSupport}
 
@@ -101,6 +105,8 @@ private[rewrite] object SmallSideFirst {
   private val NoBroadcast = Some(HintInfo(Some(NO_BROADCAST_HASH)))
 
   def of(session: SparkSession, plan: LogicalPlan): Option[SmallSideFirst] = plan match {
+    // Spark runs a single join only by hash or by nested loops, so the hints would force the loops.
+    case join: Join if join.joinType == LeftSingle || join.children.exists(isBroadcast) => None
     case join @ ExtractEquiJoinKeys(_, leftKeys, rightKeys, condition, _, left, right, hint)
         if !isUsersOrDone(hint) && allowsBroadcast(session) &&
           !(leftKeys ++ rightKeys).exists(key =>
@@ -128,6 +134,12 @@ private[rewrite] object SmallSideFirst {
     conf
       .getConf(SQLConf.ADAPTIVE_AUTO_BROADCASTJOIN_THRESHOLD)
       .forall(_ >= conf.autoBroadcastJoinThreshold)
+  }
+
+  /** Such a side can no longer be read as rows. */
+  private def isBroadcast(side: LogicalPlan): Boolean = side match {
+    case LogicalQueryStage(_, _: BroadcastQueryStageExec) => true
+    case _ => false
   }
 
   private def isShuffled(side: LogicalPlan): Boolean = side match {
