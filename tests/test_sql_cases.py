@@ -8,6 +8,7 @@ import pytest
 from sne.session import configured
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*.sql"))
+SLOW_CASES = {"order-at-scale"}
 SET_UP_WORDS = {"ALTER", "ANALYZE", "CACHE", "CREATE", "DROP", "INSERT", "RESET", "SET", "UNCACHE"}
 
 # Functions whose floats depend on the order of rows, or whose last bit Java leaves open.
@@ -35,7 +36,13 @@ def statements(path):
     assert not lines, f"{path.name} ends without a semicolon"
 
 
-@pytest.mark.parametrize("path", CASES, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path",
+    [
+        pytest.param(path, id=path.stem, marks=pytest.mark.full if path.stem in SLOW_CASES else ())
+        for path in CASES
+    ],
+)
 def test_case(spark, check, path):
     fallback = path.name.startswith("wide-")
     failures, checks = [], 0
