@@ -7,7 +7,8 @@ JAR     := sne-spark4.1_2.13-$(VERSION).jar
 BIN     := .venv/bin
 MVN     := mvn -B -q -f spark/pom.xml
 JOBS    := $(shell nproc)
-TIDY    := xargs -r -n 4 -P $(JOBS) clang-tidy --quiet --warnings-as-errors='*'
+# One file at a time: clang-tidy 14 loses track of va_start in every file after its first.
+TIDY    := xargs -r -n 1 -P $(JOBS) clang-tidy --quiet --warnings-as-errors='*'
 
 C_FILES = $(shell find engine -name '*.[ch]')
 
