@@ -38,6 +38,8 @@ private[rewrite] object LiftSubqueryFilters extends PredicateHelper {
 
   private def reduces(dimension: LogicalPlan, facts: LogicalPlan): Boolean = {
     val (small, large) = (Estimate.of(dimension), Estimate.of(facts))
-    small.kept <= MaxKept && small.base < large.base && JoinCosts.isBroadcast(small.rows, large.rows)
+    small.kept <= MaxKept && small.base < large.base && JoinCosts.isBroadcast(
+      small.rows,
+      large.rows)
   }
 }
