@@ -78,10 +78,10 @@ def test_skewed_partitions_are_split(spark, check, kind):
 @pytest.mark.usefixtures("either_execution")
 def test_pruning_shares_the_joins_broadcast(spark, check):
     query = "SELECT sum(id) FROM parted JOIN d ON p = d.k WHERE v = 3"
-    assert check(query).files_read <= 3 + 2 * 2  # a join may read the two files of `d` in place
+    assert 0 < check(query).files_read <= 3
     spark.conf.set("spark.sne.rewrites", "false")
     outcome = check(query)
-    assert outcome.files_read <= 3 + 2
+    assert 0 < outcome.files_read <= 3
     assert "ReusedExchange" in outcome.nodes
 
 

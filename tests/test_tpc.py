@@ -73,7 +73,4 @@ def test_query(tables, query):
 def test_partitioned_query_reads_no_more_files_than_spark(tables, query):
     spark, answers = tables(query.suite, partitioned=True)
     got = check_answer(spark, answers, query)
-    if "SneScan" in " ".join(got.nodes):  # adaptive execution can drop an empty plan's scans
-        # A join reads a small table's one file itself, where Spark may share a broadcast of it.
-        read_in_place = got.nodes.count("SneReplicate")
-        assert 0 < got.files_read - read_in_place <= answers.expected(query).files_read
+    assert got.files_read <= answers.expected(query).files_read

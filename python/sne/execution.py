@@ -47,7 +47,7 @@ class Outcome:
     message: str = ""
     plan: str = ""
     nodes: list[str] = field(default_factory=list)  # names in the final plan and its subqueries
-    files_read: int = 0
+    files_read: int = 0  # of partitioned tables, which pruning can spare
     host_rows: int = 0  # rows that native operators handed to Spark
 
     @property
@@ -75,13 +75,18 @@ def execute(spark: SparkSession, query: Runnable, fetch: Fetch = fetch_internal_
     seconds = time.perf_counter() - started
     execution = frame._jdf.queryExecution()
     nodes = list(_walk(execution.executedPlan()))
+    partitioned = [
+        (name, node)
+        for name, node in nodes
+        if "Scan" in name and node.metrics().contains("numPartitions")
+    ]
     return Outcome(
         rows=rows(),
         schema=frame.schema.simpleString(),
         seconds=seconds,
         plan=execution.executedPlan().toString(),
         nodes=[name for name, _ in nodes],
-        files_read=_total(nodes, "Scan", "numFiles"),
+        files_read=_total(partitioned, "Scan", "numFiles"),
         host_rows=_total(nodes, "Sne", "hostRows"),
     )
 
