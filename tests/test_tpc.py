@@ -73,4 +73,8 @@ def test_query(tables, query):
 def test_partitioned_query_reads_no_more_files_than_spark(tables, query):
     spark, answers = tables(query.suite, partitioned=True)
     got = check_answer(spark, answers, query)
-    assert got.files_read <= answers.expected(query).files_read
+    by_spark = answers.expected(query).files_read
+    assert got.files_read <= by_spark
+    # Adaptive execution can drop an empty plan's scans.
+    if by_spark and "SneScan" in " ".join(got.nodes):
+        assert got.files_read > 0
