@@ -1,4 +1,9 @@
-"""The application that test_cluster.py submits. It fails by raising."""
+"""The application that test_cluster.py submits. It fails by raising.
+
+With the argument `all` it runs every TPC query, and otherwise a few.
+"""
+
+import sys
 
 from pyspark.sql import SparkSession
 
@@ -9,6 +14,17 @@ from sne.answers import Answers
 # Broadcast and shuffled joins, a subquery, a roll-up and a window.
 QUERIES = ("q1", "q27", "q93", "q98")
 EXECUTORS = 2
+
+
+def check_suite(spark, suite, names):
+    dataset = tpc.Dataset(tpc.SUITES[suite], 1)
+    dataset.register(spark)
+    answers = Answers(dataset, lambda: spark)
+    for name in names:
+        query = tpc.queries(suite)[name]
+        got = run_on_sne(spark, query.text)
+        assert not (difference := answers.difference(query, got)), f"{name}: {difference}"
+        assert_native(got)
 
 
 def main():
@@ -24,14 +40,11 @@ def main():
     ).getOrCreate()
     executors = spark.sparkContext._jsc.sc().getExecutorIds().size()
     assert executors == EXECUTORS, f"{executors} executors"
-    dataset = tpc.Dataset("tpcds", 1)
-    dataset.register(spark)
-    answers = Answers(dataset, lambda: spark)
-    for name in QUERIES:
-        query = tpc.queries("tpcds")[name]
-        got = run_on_sne(spark, query.text)
-        assert not (difference := answers.difference(query, got)), f"{name}: {difference}"
-        assert_native(got)
+    if sys.argv[1] == "all":
+        for suite in tpc.SUITES:
+            check_suite(spark, suite, tpc.queries(suite))
+    else:
+        check_suite(spark, "tpcds", QUERIES)
 
 
 if __name__ == "__main__":

@@ -6,11 +6,13 @@ import sys
 from pathlib import Path
 
 import pyspark
+import pytest
 
 from sne.session import jar
 
 
-def test_tpcds_on_two_executors(tmp_path):
+@pytest.mark.parametrize("queries", ["some", pytest.param("all", marks=pytest.mark.full)])
+def test_tpc_on_two_executors(tmp_path, queries):
     home = Path(pyspark.__file__).parent
     work = tmp_path / "spark"  # a standalone worker writes its executors' files under SPARK_HOME
     work.mkdir()
@@ -23,6 +25,7 @@ def test_tpcds_on_two_executors(tmp_path):
             *("--master", "local-cluster[2,1,1024]"),
             *("--jars", jar()),
             Path(__file__).with_name("cluster_job.py"),
+            queries,
         ],
         cwd=tmp_path,
         env={
