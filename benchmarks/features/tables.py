@@ -111,6 +111,22 @@ TABLES = {
         concat(1 + draw(id, 5, 1e6), '.', draw(id, 6, 1e10))::DECIMAL(38, 10) AS b
         """,
     ),
+    "records": Table(
+        100_000,
+        """
+        id,
+        draw(id, 1, 16)::INT AS few,
+        [word(id * 8 + i, 2) FOR i IN range(draw(id, 3, 8))] AS tags,
+        [draw(id * 16 + i, 4, 1000)::INT FOR i IN range(draw(id, 5, 16))] AS scores,
+        {'city': word(id, 6), 'zip': draw(id, 7, 99999)::INT,
+         'place': {'lat': draw(id, 8, 1800) / 20, 'lon': draw(id, 9, 3600) / 20}} AS address,
+        [{'sku': draw(id * 4 + i, 10, 5000), 'quantity': 1 + draw(id * 4 + i, 11, 9)::INT,
+          'price': cents(draw(id * 4 + i, 12, 20000))}
+         FOR i IN range(1 + draw(id, 13, 4))] AS lines,
+        MAP {'colour': word(id, 14), 'batch': draw(id, 15, 1000)::VARCHAR} AS labels,
+        to_json({'id': id, 'tags': tags, 'address': address, 'note': word(id, 16)})::VARCHAR AS json
+        """,
+    ),
     "wide": Table(
         30_000,
         ", ".join(

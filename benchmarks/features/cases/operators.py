@@ -1,26 +1,10 @@
-"""The cases. To add one, add an entry to CASES; tables.py has the tables and their columns.
-
-A case gives one row, or a few in a determined order, so that its time is the feature's and its
-answer is cheap to check. Joins carry hints, so that both sizes run the same operator.
-"""
+"""Scans, operators and the interfaces that users call."""
 
 from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as f
 
-from benchmarks.features.case import Case, SizedCase, Tables, collect, to_pandas
-
-
-def sums(source: str, *values: str) -> str:
-    return f"SELECT {', '.join(f'sum({value})' for value in values)} FROM {source}"
-
-
-def counts(source: str, *conditions: str) -> str:
-    return sums(source, *(f"CAST({condition} AS INT)" for condition in conditions))
-
-
-def checksum(source: str, values: str = "*") -> str:
-    """Depends on every bit of every value, where a sum will not do."""
-    return sums(source, f"hash({values})")
+from benchmarks.features.case import Case, Tables, collect, to_pandas
+from benchmarks.features.cases.sql import checksum, counts, sums
 
 
 def grouped(table: str, keys: str, aggregates: str = "count(*), max(score)") -> str:
@@ -156,54 +140,6 @@ CASES: dict[str, str | Case] = {
     "shuffle-hash": shuffled("$events", "REPARTITION(200, many)"),
     "shuffle-200-columns": shuffled("$wide", "REPARTITION(16, l0)"),
 
-    # Functions of numbers
-    "conditionals": sums("$numbers", "coalesce(mostly_null, half_null, i32)",
-                         "CASE WHEN few < 4 THEN i32 WHEN isnull(half_null) THEN 1 ELSE code END",
-                         "CASE WHEN isnotnull(mostly_null) THEN f32 END"),
-    "in": counts("$numbers", "few IN (1, 5, 9)", f"code IN {tuple(range(0, 1000, 13))}",
-                 "kind IN ('cedar', 'iris', 'onyx')"),
-    "comparisons": counts("$numbers", "i32 < i16 AND NOT flag", "f64 >= f32 OR few = i8",
-                          "half_null > code", "price <= 500"),
-    "arithmetic": sums("$numbers", "i32 + code - i16", "i64 * few", "f64 / (code + 1)",
-                       "i64 % (code + 1)", "abs(i32)"),
-    "rounding": sums("$events", "round(score, 1)", "round(many, -2)", "floor(score)",
-                     "ceil(score)", "round(price, 1)"),
-    "maths": sums("$events", "sqrt(score)", "cbrt(score)", "cos(score)", "log2(score)",
-                  "log10(score)", "pow(score, 1.7)"),
-    "bits": sums("$numbers", "~i32", "i64 & id", "i32 | code", "i64 ^ i32", "shiftleft(code, few)",
-                 "shiftright(i64, few)"),
-    "decimal-arithmetic": sums("$events", "price * (1 - price / 20000)", "price + few",
-                               "price % 7"),
-    "decimal-38-arithmetic": sums("$decimals", "a + b", "a * b", "a / b", "round(a, 2)"),
-    "cast-numbers": sums("$numbers", "CAST(f64 AS INT)", "CAST(i64 AS DOUBLE)",
-                         "CAST(code AS SMALLINT)", "CAST(price AS DOUBLE)"),
-    "cast-to-text": checksum("$events", "string(many), string(score), string(price), string(day)"),
-    "cast-from-text": checksum("$texts", "int(integer_text), double(decimal_text), date(date_text),"
-                               " CAST(decimal_text AS DECIMAL(9, 2)), timestamp(time_text)"),
-
-    # Functions of dates and times
-    "date-fields": sums("$numbers", "year(day)", "quarter(day)", "month(day)", "dayofmonth(day)",
-                        "dayofweek(day)", "dayofyear(day)", "weekofyear(day)"),
-    "date-arithmetic": checksum("$numbers", "datediff(day, DATE '2020-01-01'), date_add(day, code),"
-                                " date_sub(day, few), add_months(day, few)"),
-    "time-fields": Case(sums("$events", "hour(time)", "minute(time)", "second(time)", "year(time)"),
-                        {"spark.sql.session.timeZone": "America/New_York"}),
-    "date-format": checksum("$events", "date_format(time, 'yyyy-MM-dd HH:mm:ss')"),
-
-    # Functions of strings
-    "string-case": checksum("$texts", "upper(phrase), upper(unicode)"),
-    "string-parts": checksum("$texts", "length(unicode), substr(unicode, 3, 8), substr(url, -12),"
-                             " concat(phrase, '/', url)"),
-    "string-search": sums("$texts", "instr(url, 'tag=')", "locate('e', unicode, 3)",
-                          "instr(phrase, 'meadow')"),
-    "string-long": sums("$documents", "length(body)", "instr(body, 'abc')", "hash(upper(body))"),
-    "like": counts("$texts", "phrase LIKE 'cedar%'", "url LIKE '%onyx%'",
-                   "phrase LIKE '%c_dar%12%'"),
-    "regexp-extract": checksum("$texts", "regexp_extract(url, '/([a-z]+)/([0-9]+)', 2)"),
-    "regexp-replace": checksum("$texts", "regexp_replace(phrase, '[0-9]+', '#')"),
-    "parse-url": checksum("$texts", "parse_url(url, 'HOST'), parse_url(url, 'QUERY', 'tag')"),
-    "hashes": sums("$numbers", "hash(id, kind)", "shiftright(xxhash64(id, kind, f64), 32)"),
-
     # The DataFrame API, and results handed to Python
     "frame-aggregate": Case(frame_aggregate),
     "frame-join": Case(frame_join),
@@ -217,15 +153,3 @@ CASES: dict[str, str | Case] = {
                    " GROUP BY label ORDER BY label"),
 }
 # fmt: on
-
-
-def queries() -> dict[str, SizedCase]:
-    """Every case at each of its sizes. The small run first, and so warm the engine for the rest."""
-    cases = {name: Case(case) if isinstance(case, str) else case for name, case in CASES.items()}
-    sized = [
-        case.at(name, size)
-        for size in ("small", "large", "tiny")
-        for name, case in cases.items()
-        if size in case.sizes
-    ]
-    return {query.name: query for query in sized}
