@@ -85,7 +85,8 @@ def test_exchanges_without_rows_or_columns(check, query, count):
 @pytest.mark.usefixtures("both_modes")
 @pytest.mark.parametrize("hint", ["BROADCAST", "MERGE"])
 def test_a_fallen_back_join_reads_native_exchanges(spark, check, hint):
-    condition = "exists(array(f.id, 1), x -> x > length(d.name))"
+    spark.conf.set("spark.sne.sparkOperators", "BroadcastHashJoin,SortMergeJoin")
+    condition = "f.id > length(d.name)"
     query = f"SELECT /*+ {hint}(d) */ f.*, name FROM fact f JOIN dim d ON f.k = d.k AND {condition}"
     nodes = check(query, fallback=True).nodes
     assert {"BroadcastHashJoin", "SortMergeJoin"} & set(nodes)

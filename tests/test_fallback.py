@@ -8,7 +8,9 @@ from sne.session import configured, sne_settings
 
 ADAPTIVE = "spark.sql.adaptive.enabled"
 SPARK_OPERATORS = "spark.sne.sparkOperators"
-UNSUPPORTED = "SELECT k, count(*) FROM t WHERE reflect('java.lang.Math', 'abs', k) > '1' GROUP BY k"
+UNSUPPORTED = """SELECT k, sum(r) FROM (
+    SELECT k, rank() OVER (ORDER BY s COLLATE UTF8_LCASE) r FROM t) GROUP BY k"""
+REASON = "Window: a key of type STRING COLLATE UTF8_LCASE is not supported"
 
 AGGREGATES = """SELECT k, sum(m), avg(m), avg(id), sum(id), try_sum(id), stddev(id), count(s),
     count(DISTINCT id % 9) FROM t GROUP BY k"""
@@ -80,14 +82,14 @@ def test_explain_shows_native_nodes_and_reasons_before_execution(spark, mode):
     plan = explain(spark, UNSUPPORTED, mode)
     assert "SneHashAggregate" in plan
     assert "SneScan" in plan
-    assert "Filter: the function reflect is not supported" in plan
+    assert REASON in plan
     assert "unknown" not in plan
 
 
 @pytest.mark.usefixtures("either_execution")
 def test_reason_stays_in_the_final_plan(check):
     plan = check(UNSUPPORTED, fallback=True).plan.split("== Initial Plan ==")[0]
-    assert "Fallback Filter: the function reflect is not supported" in plan
+    assert f"Fallback {REASON}" in plan
     assert "SneHashAggregate" in plan
 
 
@@ -124,14 +126,12 @@ def test_operator_left_to_spark(spark, check, operator):
     assert f"Fallback {operator}: listed in {SPARK_OPERATORS}" in outcome.plan
 
 
-def test_either_half_of_an_aggregate_may_fall_back(check):
-    odd = "xpath_string(concat('<a>', {}, '</a>'), 'a')"
+@pytest.mark.parametrize("half", ["PartialAggregate", "FinalAggregate"])
+def test_either_half_of_an_aggregate_may_fall_back(spark, check, half):
+    spark.conf.set(SPARK_OPERATORS, half)
     functions_of_t = "sum(m), avg(m), avg(id), try_sum(id), var_pop(id), min(s), count(*)"
-    for query in (
-        f"SELECT {functions_of_t}, max({odd.format('k')}) FROM t GROUP BY k",
-        f"SELECT {functions_of_t}, {odd.format('count(s)')} FROM t GROUP BY k",
-        f"SELECT {functions_of_t}, max({odd.format('k')}) FROM t WHERE k % 7 = 9",
-    ):
+    for rest in ("GROUP BY k", "WHERE k % 7 = 9"):
+        query = f"SELECT {functions_of_t} FROM t {rest}"
         nodes = check(query, approximate=True, fallback=True).nodes
         assert (nodes.count("SneHashAggregate"), nodes.count("SortAggregate")) == (1, 1)
 

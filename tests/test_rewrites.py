@@ -208,7 +208,7 @@ def test_small_table_is_read_in_place(check, kind):
 
 def test_small_table_that_spark_computes_is_broadcast(spark, check):
     query = "SELECT count(*) FROM sales JOIN (SELECT * FROM shops WHERE {}) ON shop = shop_id"
-    foreign = check(query.format("size(sequence(0, kind)) = 2"), fallback=True)
+    foreign = check(query.format("size(sentences(string(kind))) = 1"), fallback=True)
     random = run_on_sne(spark, query.format("rand() < 2 - rand()"), fallback=True)
     assert random.rows == [(ROWS,)]
     assert "SneReplicate" not in foreign.nodes + random.nodes

@@ -180,7 +180,7 @@ static void rows_survive_a_stream(void **state) {
     assert_ok(sne_batch_slice(&rows, offset, 2000, &self->arena, &slice));
     assert_ok(sne_unsafe_rows_write(&slice, &self->arena, &bytes));
   }
-  assert_int_equal(bytes.size, sne_unsafe_rows_size(&rows) + rows.count * sizeof(int64_t));
+  assert_int_equal(bytes.size, sne_records_size(&rows) + rows.count * sizeof(int64_t));
   sne_type types[COLUMNS];
   fill_types(types);
   sne_stream stream = stream_of(self, bytes.data, bytes.size);

@@ -1,6 +1,6 @@
 // The shuffle writer: every row reaches Spark's partition, in order, whatever memory there is.
 #include "format/block.h"
-#include "function/spark_hash.h"
+#include "function/hash/spark_hash.h"
 #include "support/fixture.h"
 
 static const sne_kind kinds[] = {SNE_LONG, SNE_STRING};

@@ -64,4 +64,8 @@ SNE_INLINE uint64_t sne_load64(const void *address) {
   return value;
 }
 
+SNE_INLINE void sne_store64(void *address, uint64_t value) {
+  memcpy(address, &value, sizeof value);
+}
+
 #endif

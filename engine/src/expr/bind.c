@@ -50,6 +50,7 @@ static SNE_STATUS bind_kernel(sne_expr *expr) {
 static SNE_STATUS bind_call(sne_expr *expr, uint32_t position, const Sne__Plan__Call *call) {
   expr->plan = call;
   expr->can_fail = call->can_fail;
+  expr->scope->is_volatile |= call->is_volatile;
   expr->argument_count = (uint32_t)call->n_arguments;
   SNE_SCRATCH(expr->arguments, &expr->scope->bound->arena, call->n_arguments);
   for (size_t i = 0; i < call->n_arguments; i++) {
@@ -64,6 +65,8 @@ static SNE_STATUS bind_call(sne_expr *expr, uint32_t position, const Sne__Plan__
       expr->column = expr->column == SNE_NO_COLUMN ? argument->column : SNE_MANY_COLUMNS;
     }
   }
+  // No result may be looked up by the value of a column.
+  if (call->is_volatile) expr->column = SNE_MANY_COLUMNS;
   for (size_t i = 0; i < SNE_LENGTH(special_forms); i++) {
     if (strcmp(call->name, special_forms[i].name) != 0) continue;
     expr->form = special_forms[i].form;

@@ -84,6 +84,6 @@ sne_status sne_expr_call(sne_expr *expr, const sne_frame *frame, sne_vector *res
   SNE_TRY(expr->kernel ? expr->kernel(&call) : defer_all(&call));
   if (call.deferred) SNE_TRY(ask_spark(expr->scope, &call));
   if (call.own_nulls && !sne_flags_any(call.nulls, call.count)) call.nulls = NULL;
-  *result = (sne_vector){expr->type, call.values, call.nulls, .children = call.children};
+  *result = (sne_vector){expr->type, call.values, call.nulls};
   return SNE_OK;
 }

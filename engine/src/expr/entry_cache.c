@@ -35,7 +35,7 @@ static bool applies(const sne_expr *expr, const sne_frame *frame) {
   // Looking up a condition's byte beats even gathering the values to compare.
   if (expr->cost < (is_condition(expr) ? 1 : SNE_COST_SELECTION)) return false;
   if (expr->column >= SNE_MANY_COLUMNS || frame->ignores_dictionaries) return false;
-  if (expr->form == SNE_FORM_RETYPE || expr->type->storage == SNE_NESTED) return false;
+  if (expr->form == SNE_FORM_RETYPE) return false;
   const sne_vector *column = &frame->batch->columns[expr->column];
   return column->dictionary_id && column->indices && column->dictionary_size <= MAX_ENTRIES;
 }

@@ -18,6 +18,7 @@ typedef struct sne_expr_scope {
   sne_bridge bridge;
   void *bridge_self;
   struct sne_expr_table *bound;  // starts NULL; once set, the scope must not move
+  bool is_volatile;              // some result depends on which rows came before
 } sne_expr_scope;
 
 typedef struct sne_expr sne_expr;

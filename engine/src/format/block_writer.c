@@ -173,9 +173,6 @@ static sne_status write_values(const sne_vector *column, uint32_t count, sne_blo
 
 static sne_status write_column(const sne_vector *column, uint32_t count, sne_block_hints *hints,
                                sne_buffer *out) {
-  if (column->type->storage == SNE_NESTED) {
-    return SNE_FAIL(SNE_ERROR_INTERNAL, "a block cannot hold a nested type");
-  }
   // Room for all but a string's bytes: the flags, null bits and up to two runs of integers.
   SNE_TRY(sne_buffer_reserve(
       out, 4 + 2 * SNE_PACKING_OVERHEAD + (size_t)count * (column->type->width + 1U)));

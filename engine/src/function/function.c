@@ -1,25 +1,25 @@
 #include "function/function.h"
 
-// clang-format off
-#define FAMILIES(X) \
-  X(comparison) X(set) X(arithmetic) X(decimal) X(rescale) X(floating) X(math) X(struct) \
-  X(string) X(like) X(letter_case) X(regex) X(url) \
-  X(time) X(date_format) X(time_cast) X(text_cast) X(hash)
-// clang-format on
+#define FOLDERS(X) X(number) X(cast) X(text) X(time) X(hash) X(nested)
 
-#define DECLARE(name) extern const sne_function sne_##name##_functions[];
-FAMILIES(DECLARE)
+#define DECLARE(name) extern const sne_function *const sne_##name##_families[];
+FOLDERS(DECLARE)
 
-#define ROW(name) sne_##name##_functions,
-static const sne_function *const families[] = {FAMILIES(ROW)};
+#define ROW(name) sne_##name##_families,
+static const sne_function *const *const folders[] = {FOLDERS(ROW)};
+
+// The expression bridge: with no kernel, every row goes to Spark.
+static const sne_function spark = {"spark", .handles_nulls = true};
 
 const sne_function *sne_function_find(const char *name) {
-  for (size_t i = 0; i < SNE_LENGTH(families); i++) {
-    for (const sne_function *function = families[i]; function->name; function++) {
-      if (strcmp(function->name, name) == 0) return function;
+  for (size_t i = 0; i < SNE_LENGTH(folders); i++) {
+    for (const sne_function *const *family = folders[i]; *family; family++) {
+      for (const sne_function *function = *family; function->name; function++) {
+        if (strcmp(function->name, name) == 0) return function;
+      }
     }
   }
-  return NULL;
+  return strcmp(spark.name, name) == 0 ? &spark : NULL;
 }
 
 sne_status sne_call_nulls(sne_call *call, uint8_t **nulls) {

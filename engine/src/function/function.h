@@ -19,13 +19,14 @@ typedef struct sne_call {
   void *state;         // from `bind`
   sne_arena *scratch;  // lasts as long as the result, which may also point into the arguments
 
-  void *values;  // to be filled for every row, null and deferred ones too, with a valid value
+  // To be filled for every row, null and deferred ones too, with a valid value. A kernel may
+  // instead point it at values that it has made in `scratch`.
+  void *values;
   // The result's nulls. They start as the rows with a null argument, unless the function
   // `handles_nulls`. NULL if there are none.
   const uint8_t *nulls;
-  const sne_vector *children;  // of a nested result
-  uint8_t *own_nulls;          // for sne_call_nulls
-  uint8_t *deferred;           // for sne_call_deferred
+  uint8_t *own_nulls;  // for sne_call_nulls
+  uint8_t *deferred;   // for sne_call_deferred
 } sne_call;
 
 // Flags to set for rows whose result is null; they become `call->nulls`.
@@ -59,7 +60,13 @@ typedef struct sne_function {
   bool is_cheap;  // on numbers it costs less per row than looking up an earlier result
 } sne_function;
 
-// A family is an array of functions that ends with one without a name.
+// A family is an array `sne_NAME_functions` that ends with a function without a name. Each folder
+// lists its families in its families.c, as `LIST(X)` with an `X(NAME)` for each.
+#define SNE_FAMILY_DECLARATION(name) extern const sne_function sne_##name##_functions[];
+#define SNE_FAMILY_ROW(name) sne_##name##_functions,
+#define SNE_FAMILIES(folder, LIST) \
+  LIST(SNE_FAMILY_DECLARATION)     \
+  const sne_function *const sne_##folder##_families[] = {LIST(SNE_FAMILY_ROW) NULL}
 
 // NULL if no family has it.
 const sne_function *sne_function_find(const char *name);

@@ -3,7 +3,7 @@
 #ifndef SNE_OPERATOR_GROUPS_H
 #define SNE_OPERATOR_GROUPS_H
 
-#include "function/aggregate.h"
+#include "function/aggregate/aggregate.h"
 #include "operator/operator.h"
 #include "table/key_table.h"
 

@@ -92,7 +92,7 @@ sne_status sne_operator_offer_filter(sne_operator *self, uint32_t column,
                                      const sne_key_filter *filter) {
   if (self->is_closed || !self->class->take_filter) return SNE_OK;
   SNE_TRY(ensure_open(self));
-  return self->class->take_filter(self, column, filter);
+  return self->expressions.is_volatile ? SNE_OK : self->class->take_filter(self, column, filter);
 }
 
 void sne_operator_close(sne_operator *self) {

@@ -1,7 +1,7 @@
 #include "operator/partitioner.h"
 
 #include "format/unsafe_row.h"
-#include "function/spark_hash.h"
+#include "function/hash/spark_hash.h"
 #include "table/order.h"
 #include "vector/selection.h"
 

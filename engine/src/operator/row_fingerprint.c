@@ -3,7 +3,7 @@
 #include <xxhash.h>
 
 #include "format/unsafe_row.h"
-#include "function/spark_hash.h"
+#include "function/hash/spark_hash.h"
 #include "operator/operator.h"
 
 typedef struct row_fingerprint {

@@ -82,7 +82,7 @@ static sne_status encode_staged(shuffle_output *self) {
     columns[c] = column;
   }
   const sne_batch rows = {columns, column_count, count};
-  self->base.metrics[SNE_METRIC_ROW_BYTES] += (int64_t)sne_unsafe_rows_size(&rows);
+  self->base.metrics[SNE_METRIC_ROW_BYTES] += (int64_t)sne_records_size(&rows);
   SNE_TRY(sne_shuffle_buffer_add(&self->buffer, &rows, self->ends));
   sne_store_reset(&self->staged);
   self->staged_partitions.size = 0;

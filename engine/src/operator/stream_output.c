@@ -46,7 +46,7 @@ static sne_status next_rows(sne_operator *base, sne_piece *piece) {
   sne_batch rows;
   SNE_TRY(sne_batch_slice(&self->batch, self->offset, self->batch.count - self->offset,
                           &base->scratch, &rows));
-  while (rows.count > 1 && sne_unsafe_rows_size(&rows) > MAX_ROWS_SIZE) rows.count /= 2;
+  while (rows.count > 1 && sne_records_size(&rows) > MAX_ROWS_SIZE) rows.count /= 2;
   SNE_TRY(sne_unsafe_rows_write(&rows, &base->scratch, &self->piece));
   self->offset += rows.count;
   hand_out(self, rows.count, piece);
@@ -60,7 +60,7 @@ static sne_status next_blocks(sne_operator *base, sne_piece *piece) {
     SNE_TRY(ensure_rows(self));
     if (!self->batch.count) break;
     const uint32_t first = self->offset;
-    if (!first) base->metrics[SNE_METRIC_ROW_BYTES] += (int64_t)sne_unsafe_rows_size(&self->batch);
+    if (!first) base->metrics[SNE_METRIC_ROW_BYTES] += (int64_t)sne_records_size(&self->batch);
     SNE_TRY(
         sne_block_write(&self->batch, &self->offset, self->batch.count, self->hints, &self->piece));
     row_count += self->offset - first;

@@ -4,7 +4,7 @@
 // partitions and running frames take linear time. Any other adds all its rows afresh, in Spark's
 // order, unless it is wide and the order cannot matter. Then its rows are added backwards, keeping
 // the state of each suffix, and the frames that follow are one of those merged with what is new.
-#include "function/aggregate.h"
+#include "function/aggregate/aggregate.h"
 #include "operator/window_call.h"
 #include "vector/selection.h"
 

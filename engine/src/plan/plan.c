@@ -12,7 +12,7 @@ sne_status sne_plan_unpack(const ProtobufCMessageDescriptor *descriptor, sne_byt
 }
 
 static SNE_STATUS decode_type(const Sne__Plan__Type *message, sne_arena *arena, sne_type *type) {
-  if (!message || (uint32_t)message->kind > SNE_STRUCT || message->precision > SNE_MAX_PRECISION) {
+  if (!message || (uint32_t)message->kind > SNE_MAP || message->precision > SNE_MAX_PRECISION) {
     return SNE_FAIL(SNE_ERROR_INTERNAL, "the plan has an invalid type");
   }
   const sne_kind kind = (sne_kind)message->kind;

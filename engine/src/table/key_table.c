@@ -42,7 +42,6 @@ sne_status sne_key_table_new(sne_memory *memory, const sne_type *types, uint32_t
   SNE_NEW(self->packing.fields, memory, 3 * (size_t)column_count);
   for (uint32_t i = 0; i < column_count; i++) {
     key_column *column = &self->columns[i];
-    if (types[i].storage == SNE_NESTED) return SNE_FAIL(SNE_ERROR_INTERNAL, "a key is nested");
     column->type = types[i];
     column->flag_field = self->packing.field_count;
     self->packing.field_count += types[i].storage == SNE_INT128 ? 3 : 2;

@@ -9,9 +9,6 @@ sne_status sne_store_init(sne_store *store, sne_memory *memory, const sne_type *
   SNE_NEW(own_types, memory, column_count);
   SNE_NEW(store->columns, memory, column_count);
   for (uint32_t i = 0; i < column_count; i++) {
-    if (types[i].storage == SNE_NESTED) {
-      return SNE_FAIL(SNE_ERROR_INTERNAL, "a store cannot hold a nested column");
-    }
     own_types[i] = types[i];
     store->columns[i].type = &own_types[i];
   }

@@ -20,7 +20,7 @@ typedef struct sne_store {
   sne_arena strings;
 } sne_store;
 
-// Copies `types`, which must not be nested.
+// Copies `types`, but not their children.
 SNE_STATUS sne_store_init(sne_store *store, sne_memory *memory, const sne_type *types,
                           uint32_t column_count);
 // Takes the batch's first `column_count` columns.

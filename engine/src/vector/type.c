@@ -15,7 +15,9 @@ static const sne_type plain_types[] = {
     {SNE_TIMESTAMP_NTZ, SNE_INT64, 8},
     {SNE_STRING, SNE_VIEW, 16},
     {SNE_BINARY, SNE_VIEW, 16},
-    {SNE_STRUCT, SNE_NESTED, 4},
+    {SNE_STRUCT, SNE_VIEW, 16},
+    {SNE_ARRAY, SNE_VIEW, 16},
+    {SNE_MAP, SNE_VIEW, 16},
 };
 
 #define E18 ((sne_int128)1000000000000000000LL)

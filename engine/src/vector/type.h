@@ -20,7 +20,9 @@ typedef enum sne_kind {
   SNE_TIMESTAMP_NTZ,
   SNE_STRING,
   SNE_BINARY,
-  SNE_STRUCT,  // a value is a 32-bit row of the vector's children
+  SNE_STRUCT,  // these three are views of encoded values: see vector/nested.h
+  SNE_ARRAY,
+  SNE_MAP,
 } sne_kind;
 
 typedef enum sne_storage {
@@ -31,8 +33,7 @@ typedef enum sne_storage {
   SNE_INT128,
   SNE_FLOAT32,
   SNE_FLOAT64,
-  SNE_VIEW,    // sne_string
-  SNE_NESTED,  // positions in child vectors
+  SNE_VIEW,  // sne_string
 } sne_storage;
 
 #define SNE_MAX_INT64_PRECISION 18
@@ -69,6 +70,7 @@ typedef struct sne_type {
   uint8_t precision;
   int8_t scale;
   uint32_t child_count;
+  // A struct's fields, an array's element, or a map's array of keys and array of values.
   const struct sne_type *children;
 } sne_type;
 
@@ -82,7 +84,9 @@ extern const sne_int128 sne_powers_of_ten[SNE_MAX_PRECISION + 1];
 // Whether values are integers of at most 64 bits: also booleans, dates and short decimals.
 SNE_INLINE bool sne_type_is_integer(const sne_type *type) { return type->storage <= SNE_INT64; }
 
-// Reads such a value.
+SNE_INLINE bool sne_type_is_nested(const sne_type *type) { return type->kind >= SNE_STRUCT; }
+
+// Reads a value that is an integer.
 SNE_INLINE int64_t sne_integer_at(const void *values, size_t index, uint32_t width) {
   switch (width) {
     case 1: return ((const int8_t *)values)[index];

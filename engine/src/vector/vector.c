@@ -29,14 +29,14 @@ sne_status sne_vector_flatten(const sne_vector *vector, uint32_t count, sne_aren
   void *values;
   SNE_ASSIGN(values, sne_arena_allocate(arena, (size_t)count * vector->type->width));
   sne_gather(vector->values, vector->type->width, vector->indices, count, values);
-  *flat = (sne_vector){vector->type, values, vector->nulls, .children = vector->children};
+  *flat = (sne_vector){vector->type, values, vector->nulls};
   return SNE_OK;
 }
 
 // `composed` is NULL, or the vector's indices at `rows`.
 static SNE_STATUS select_rows(const sne_vector *vector, const uint32_t *rows, uint32_t count,
                               const uint32_t *composed, sne_arena *arena, sne_vector *selected) {
-  if (vector->is_constant && count && !vector->children) {
+  if (vector->is_constant && count) {
     const void *value = sne_vector_is_null(vector, 0) ? NULL : vector->values;
     return sne_vector_constant(vector->type, value, count, arena, selected);
   }

@@ -28,7 +28,6 @@ typedef struct sne_vector {
   uint64_t dictionary_id;
   uint32_t dictionary_size;
   bool is_constant;  // a hint on a flat vector: every row, null or not, equals the first
-  const struct sne_vector *children;  // of a nested type
 } sne_vector;
 
 typedef struct sne_batch {

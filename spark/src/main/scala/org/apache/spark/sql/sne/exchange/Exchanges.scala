@@ -21,7 +21,7 @@ object Exchanges {
   def refusal(plan: SparkPlan): Option[String] = plan match {
     case shuffle: ShuffleExchangeExec =>
       BlockShuffle.refusal(shuffle.conf).orElse(ShuffleRoot.refusal(shuffle.outputPartitioning))
-    case keys: SubqueryBroadcastExec => Columns.refusal(keys.buildKeys)
+    case keys: SubqueryBroadcastExec => Columns.keyRefusal(keys.buildKeys)
     case _ => None
   }
 

@@ -8,6 +8,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.stage.StageBuilder
+import org.apache.spark.sql.sne.translate.SortKeys
 import org.apache.spark.util.random.XORShiftRandom
 
 /**
@@ -21,9 +22,9 @@ private[exchange] object RangeBounds {
   /** Runs `plan` once more. Gives rows of the sort keys, fewer if there are few distinct ones. */
   def sample(plan: SparkPlan, ordering: Seq[SortOrder], partitionCount: Int): Seq[UnsafeRow] = {
     val stage = new StageBuilder
-    val columns = ordering.map(order => AttributeReference("key", order.dataType)())
-    val keys =
-      RowStages.run(stage, stage.project(null, stage.child(plan), ordering.map(_.child), columns))
+    val values = SortKeys.values(ordering)
+    val columns = values.map(value => AttributeReference("key", value.dataType)())
+    val keys = RowStages.run(stage, stage.project(null, stage.child(plan), values, columns))
 
     def draw(sizes: Map[Int, Int]): Map[Int, Sample] = {
       val inputs = sizes.keys.toVector
@@ -46,7 +47,7 @@ private[exchange] object RangeBounds {
     }
     implicit val order: Ordering[InternalRow] = new InterpretedOrdering(ordering.zipWithIndex.map {
       case (key, i) =>
-        key.copy(child = BoundReference(i, key.dataType, nullable = true))
+        key.copy(child = BoundReference(i, values(i).dataType, nullable = true))
     })
     val bounds = RangePartitioner.determineBounds(candidates, partitionCount.min(candidates.length))
     bounds.toSeq.map(_.asInstanceOf[UnsafeRow])

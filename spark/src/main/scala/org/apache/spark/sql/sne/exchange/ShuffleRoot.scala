@@ -17,8 +17,8 @@ import com.google.protobuf.ByteString
 private[exchange] object ShuffleRoot {
 
   def refusal(partitioning: Partitioning): Option[String] = partitioning match {
-    case hash: HashPartitioning => Columns.refusal(hash.expressions)
-    case range: RangePartitioning => Columns.refusal(range.ordering.map(_.child))
+    case hash: HashPartitioning => Columns.keyRefusal(hash.expressions)
+    case range: RangePartitioning => SortKeys.refusal(range.ordering)
     case SinglePartition | _: RoundRobinPartitioning => None
     case other => Some(s"no native ${other.getClass.getSimpleName}")
   }
@@ -58,7 +58,7 @@ private[exchange] object ShuffleRoot {
         if (bounds.isEmpty) {
           single
         } else {
-          val (rows, columns) = stage.columns(owner, input, ordering.map(_.child))
+          val (rows, columns) = stage.columns(owner, input, SortKeys.values(ordering))
           plan.addAllRangeKeys(SortKeys.translate(ordering, columns))
           plan.setRangeBounds(ByteString.copyFrom(Array.concat(bounds.map(RowCursor.framed): _*)))
           plan.setPartitioning(ShuffleOutput.Partitioning.RANGE)

@@ -18,7 +18,7 @@ private[exec] final class OrderNodes(stage: StageBuilder, owner: SparkPlan) {
         val (input, key) = evaluateUnlessAlone(rows, order.head.child)
         sort(input, order.updated(0, order.head.copy(child = key)), limit)
       } else if (risky < 0) {
-        val (input, columns) = stage.columns(owner, rows, order.map(_.child))
+        val (input, columns) = stage.columns(owner, rows, SortKeys.values(order))
         val keys = SortKeys.translate(order, columns)
         stage.unary(owner, input, input.output) { node =>
           limit.fold(node.setSort(proto.Sort.newBuilder().addAllKeys(keys))) { count =>
@@ -39,7 +39,7 @@ private[exec] final class OrderNodes(stage: StageBuilder, owner: SparkPlan) {
       order: Seq[SortOrder],
       functions: Seq[NamedExpression]): Fragment = {
     val calls = new WindowCalls(functions, order)
-    val keys = partition ++ order.map(_.child)
+    val keys = partition ++ SortKeys.values(order)
     val (input, columns) = stage.columns(owner, rows, keys ++ calls.arguments)
     val window = proto.Window.newBuilder().setPassedColumns(rows.output.length)
     columns.take(partition.length).foreach(window.addPartitionKeys)
@@ -60,7 +60,7 @@ private[exec] final class OrderNodes(stage: StageBuilder, owner: SparkPlan) {
       ranking: proto.Ranking.Kind,
       limit: Int,
       isPartial: Boolean): Fragment = {
-    val (input, columns) = stage.columns(owner, rows, partition ++ order.map(_.child))
+    val (input, columns) = stage.columns(owner, rows, partition ++ SortKeys.values(order))
     val groupLimit =
       proto.WindowGroupLimit
         .newBuilder()
@@ -100,6 +100,6 @@ private[exec] final class OrderNodes(stage: StageBuilder, owner: SparkPlan) {
       WindowSpecDefinition(Nil, Nil, allPeers))
     val guarded = If(GreaterThan(peerCount, Literal(1L)), key, Literal(null, key.dataType))
     val column = Alias(guarded, "key")()
-    (window(sorted, earlier.map(_.child), Nil, Seq(column)), column.toAttribute)
+    (window(sorted, SortKeys.values(earlier), Nil, Seq(column)), column.toAttribute)
   }
 }

@@ -1,6 +1,6 @@
 package org.apache.spark.sql.sne.exec
 
-import org.apache.spark.sql.catalyst.expressions.{And, Expression, IsNotNull, PredicateHelper}
+import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.{FilterExec, SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.scan.SneScanExec
@@ -27,10 +27,26 @@ case class SneFilterExec(condition: Expression, child: SparkPlan)
 object SneFilterExec extends PredicateHelper {
 
   /** A scan below takes the conjuncts that may be evaluated in any order; often that is all. */
-  def from(filter: FilterExec): SparkPlan = {
-    val (safe, others) = splitConjunctivePredicates(filter.condition).partition { conjunct =>
-      conjunct.deterministic && !ExpressionSupport.canFail(conjunct)
+  def from(filter: FilterExec): SparkPlan =
+    if (filter.condition.deterministic) reordered(filter)
+    else SneFilterExec(inSparksOrder(filter), filter.child)
+
+  /** `rand` and its kin must see exactly the rows that they see in Spark's generated code. */
+  private def inSparksOrder(filter: FilterExec): Expression = {
+    val (nullTests, others) = splitConjunctivePredicates(filter.condition).partition {
+      case IsNotNull(tested) => isNullIntolerant(tested) && tested.deterministic
+      case _ => false
     }
+    val steps = others.flatMap { conjunct =>
+      nullTests.filter(test => conjunct.references.exists(test.children.head.semanticEquals)) :+
+        conjunct
+    }
+    (steps ++ nullTests).reduceRight(If(_, _, Literal(false)))
+  }
+
+  private def reordered(filter: FilterExec): SparkPlan = {
+    val (others, safe) =
+      splitConjunctivePredicates(filter.condition).partition(ExpressionSupport.canFail)
     // Spark tests a column for null before the conjuncts that read it, and an expression last.
     // An expression that can make a value of a null, such as a CASE, keeps its place.
     val fallible = others.sortBy {

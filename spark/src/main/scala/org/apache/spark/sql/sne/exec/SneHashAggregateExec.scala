@@ -69,7 +69,8 @@ case class SneHashAggregateExec(
 
   override def simpleString(maxFields: Int): String = {
     def list(items: Seq[Any]) = truncatedString(items, "[", ", ", "]", maxFields)
-    s"$nodeName(keys=${list(groupingExpressions)}, functions=${list(aggregateExpressions)})"
+    s"$nodeName(keys=${list(groupingExpressions)}, functions=${list(aggregateExpressions)})" +
+      bridgeNote
   }
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
@@ -89,8 +90,8 @@ object SneHashAggregateExec {
         case e => Aggregates.refusal(e.aggregateFunction)
       }
       .headOption
-      .orElse(Columns.refusal(aggregate.groupingExpressions ++ functions.flatMap(_.filter)))
-      .orElse(Columns.resultRefusal(results))
+      .orElse(Columns.keyRefusal(aggregate.groupingExpressions))
+      .orElse(Columns.refusal(functions.flatMap(_.filter) ++ results))
   }
 
   def from(aggregate: BaseAggregateExec): SparkPlan = fuse(

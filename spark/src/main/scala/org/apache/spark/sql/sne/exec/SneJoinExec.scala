@@ -1,6 +1,6 @@
 package org.apache.spark.sql.sne.exec
 
-import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSeq, AttributeSet}
+import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSeq, AttributeSet, Expression}
 import org.apache.spark.sql.catalyst.plans._
 import org.apache.spark.sql.execution.{ProjectExec, SparkPlan}
 import org.apache.spark.sql.execution.joins._
@@ -30,13 +30,16 @@ trait SneJoinExec extends BaseJoinExec with MirrorsSpark {
   override protected def stringArgs: Iterator[Any] =
     super.stringArgs.filterNot(arg => arg.isInstanceOf[Boolean] || arg == columns) ++ columns
 
+  /** What the engine compares for a key. */
+  protected def keyColumn(key: Expression): Expression = key
+
   /** Makes the keys columns of each side, and describes the join of the two. */
   protected def describe(
       stage: StageBuilder,
       leftInput: Fragment,
       rightInput: Fragment): (Seq[Fragment], proto.Join.Builder) = {
-    val (leftSide, leftColumns) = stage.columns(this, leftInput, leftKeys)
-    val (rightSide, rightColumns) = stage.columns(this, rightInput, rightKeys)
+    val (leftSide, leftColumns) = stage.columns(this, leftInput, leftKeys.map(keyColumn))
+    val (rightSide, rightColumns) = stage.columns(this, rightInput, rightKeys.map(keyColumn))
     val both = leftSide.output ++ rightSide.output
     val flag = Some(joinType).collect { case ExistenceJoin(exists) => exists }
     val available = AttributeSeq(both ++ flag)
@@ -57,7 +60,7 @@ object SneJoinExec {
     if (kindOf(join.joinType).isEmpty) {
       Some(s"no native ${join.joinType.sql} join")
     } else {
-      Columns.refusal(join.leftKeys ++ join.rightKeys ++ join.condition)
+      Columns.keyRefusal(join.leftKeys ++ join.rightKeys).orElse(Columns.refusal(join.condition.toSeq))
     }
 
   def from(join: BaseJoinExec): SparkPlan = {

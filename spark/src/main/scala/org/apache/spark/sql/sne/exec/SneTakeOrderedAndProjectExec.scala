@@ -60,7 +60,8 @@ case class SneTakeOrderedAndProjectExec(
       projectList,
       output)
 
-  override def simpleString(maxFields: Int): String = s"Sne${asSpark.simpleString(maxFields)}"
+  override def simpleString(maxFields: Int): String =
+    s"Sne${asSpark.simpleString(maxFields)}$bridgeNote"
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan =
     copy(child = newChild)
@@ -68,7 +69,7 @@ case class SneTakeOrderedAndProjectExec(
 
 object SneTakeOrderedAndProjectExec {
   def refusal(top: TakeOrderedAndProjectExec): Option[String] =
-    SortKeys.refusal(top.sortOrder).orElse(Columns.resultRefusal(top.projectList))
+    SortKeys.refusal(top.sortOrder).orElse(Columns.refusal(top.projectList))
 
   def apply(top: TakeOrderedAndProjectExec): SneTakeOrderedAndProjectExec =
     SneTakeOrderedAndProjectExec(top.limit, top.offset, top.sortOrder, top.projectList, top.child)

@@ -34,7 +34,7 @@ case class SneWindowExec(
 object SneWindowExec {
   def refusal(window: WindowExec): Option[String] =
     Columns
-      .refusal(window.partitionSpec)
+      .keyRefusal(window.partitionSpec)
       .orElse(SortKeys.refusal(window.orderSpec))
       .orElse(new WindowCalls(window.windowExpression, window.orderSpec).refusal)
 

@@ -38,7 +38,7 @@ case class SneWindowGroupLimitExec(
 
 object SneWindowGroupLimitExec {
   def refusal(limit: WindowGroupLimitExec): Option[String] =
-    Columns.refusal(limit.partitionSpec).orElse(SortKeys.refusal(limit.orderSpec))
+    Columns.keyRefusal(limit.partitionSpec).orElse(SortKeys.refusal(limit.orderSpec))
 
   /**
    * A partial limit goes without the sort that Spark put below it. Nothing misses that order, since

@@ -7,6 +7,7 @@ import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, QueryStageEx
 import org.apache.spark.sql.execution.joins.{CartesianProductExec, SortMergeJoinExec}
 import org.apache.spark.sql.sne.proto.Join.Side
 import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
+import org.apache.spark.sql.sne.translate.nested.OrderKey
 
 /** A join of two sides that are partitioned alike. */
 trait SneShuffledJoinExec extends SneJoinExec {
@@ -63,6 +64,8 @@ case class SneSortMergeJoinExec(
     left: SparkPlan,
     right: SparkPlan)
     extends SneShuffledJoinExec {
+
+  override protected def keyColumn(key: Expression): Expression = OrderKey.of(key)
 
   override def addTo(stage: StageBuilder): Fragment = {
     val (sides, join) = describe(stage, stage.child(left), stage.child(right))

@@ -1,14 +1,13 @@
 package org.apache.spark.sql.sne.native
 
-import java.io.ByteArrayOutputStream
+import java.util.Arrays
 
-import org.apache.spark.sql.catalyst.expressions.{
-  BoundReference,
-  Expression,
-  UnsafeProjection,
-  UnsafeRow
-}
+import org.apache.spark.sql.catalyst.expressions.{Expression, UnsafeProjection, UnsafeRow}
+import org.apache.spark.unsafe.Platform
 import org.apache.spark.util.Utils
+
+/** An expression over a row of arguments, in which `BoundReference` i is argument i. */
+final case class HostFunction(expression: Expression, argumentCount: Int)
 
 /**
  * The Catalyst expressions that the engine may hand rows to. Most are there only to raise an error,
@@ -18,30 +17,34 @@ final class HostFunctions private (serialised: Array[Byte]) extends Serializable
 
   /** The functions as one task runs them. */
   private[native] final class Evaluator(partition: Int) {
-    private val expressions =
-      Utils.deserialize[Array[Expression]](serialised, Utils.getContextOrSparkClassLoader)
-    private val projections = new Array[UnsafeProjection](expressions.length)
+    private val functions =
+      Utils.deserialize[Array[HostFunction]](serialised, Utils.getContextOrSparkClassLoader)
+    private val projections = new Array[UnsafeProjection](functions.length)
+    private var results = Array.emptyByteArray
 
     /** Gives a row of one column for each row of arguments, or throws what Spark would. */
     def evaluate(function: Int, rows: Array[Byte]): Array[Byte] = {
-      val expression = expressions(function)
       if (projections(function) == null) {
-        projections(function) = UnsafeProjection.create(List(expression))
+        projections(function) = UnsafeProjection.create(List(functions(function).expression))
         projections(function).initialize(partition)
       }
-      val ordinals = expression.collect { case argument: BoundReference => argument.ordinal }
-      val arguments = new UnsafeRow(ordinals.maxOption.fold(0)(_ + 1))
+      val project = projections(function)
+      val arguments = new UnsafeRow(functions(function).argumentCount)
       val cursor = new RowCursor(rows, rows.length)
-      val results = new ByteArrayOutputStream(rows.length)
+      var size = 0
       while (cursor.hasNext) {
-        results.writeBytes(RowCursor.framed(projections(function)(cursor.next(arguments))))
+        val result = project(cursor.next(arguments))
+        val end = Math.addExact(size, RowCursor.framedSize(result))
+        if (end > results.length) results = Arrays.copyOf(results, end.max(2 * results.length))
+        RowCursor.frame(result, results, Platform.BYTE_ARRAY_OFFSET.toLong + size)
+        size = end
       }
-      results.toByteArray
+      Arrays.copyOf(results, size)
     }
   }
 }
 
 object HostFunctions {
-  def apply(expressions: Seq[Expression]): HostFunctions =
-    new HostFunctions(if (expressions.isEmpty) null else Utils.serialize(expressions.toArray))
+  def apply(functions: Seq[HostFunction]): HostFunctions =
+    new HostFunctions(if (functions.isEmpty) null else Utils.serialize(functions.toArray))
 }

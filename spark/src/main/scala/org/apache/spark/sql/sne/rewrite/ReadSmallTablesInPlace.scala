@@ -14,6 +14,7 @@ import org.apache.spark.sql.sne.exchange.{SneBroadcastExchangeExec, SneReplicate
 import org.apache.spark.sql.sne.exec.SneBroadcastHashJoinExec
 import org.apache.spark.sql.sne.scan.SneScanExec
 import org.apache.spark.sql.sne.stage.SneExec
+import org.apache.spark.sql.sne.translate.ExpressionSupport
 
 /**
  * Has each executor read a join's small side itself, in the stage that joins it, if that side is a
@@ -72,8 +73,8 @@ private[sne] object ReadSmallTablesInPlace {
 
   private def isSmallTable(plan: SparkPlan): Boolean = plan match {
     case _ if plan.containsPattern(PLAN_EXPRESSION) => false
-    // Every executor must get the same rows.
-    case _ if !plan.expressions.forall(_.deterministic) => false
+    // Every executor must get the same rows, and a user's function must run just once for each.
+    case _ if plan.expressions.exists(ExpressionSupport.bridged(_).nonEmpty) => false
     case _: ProjectExec | _: FilterExec => isSmallTable(plan.children.head)
     case scan: FileSourceScanExec =>
       val files = scan.relation.location

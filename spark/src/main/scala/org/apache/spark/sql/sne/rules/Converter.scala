@@ -6,11 +6,13 @@ import org.apache.spark.sql.catalyst.expressions.{
   InputFileBlockStart,
   InputFileName
 }
+import org.apache.spark.sql.catalyst.plans.logical.TypedFilter
 import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.exchange.Exchange
 import org.apache.spark.sql.sne.exec.FallbackExec
 import org.apache.spark.sql.sne.rewrite.AggregateBeforeExpand
+import org.apache.spark.sql.sne.translate.ExpressionSupport
 
 /** Replaces each node that the engine can run by its native form, and notes why others stay. */
 private[rules] final class Converter(policy: Policy) {
@@ -50,6 +52,13 @@ private[rules] final class Converter(policy: Policy) {
     refusal(plan).fold(toNative(plan))(fallBack(plan, _))
 
   private def toNative(plan: SparkPlan): SparkPlan = {
+    if (!policy.allowsFallback && !plan.logicalLink.exists(_.isInstanceOf[TypedFilter])) {
+      for ((part, reason) <- plan.expressions.flatMap(ExpressionSupport.bridged)) {
+        if (!ExpressionSupport.isUserFunction(part)) {
+          policy.requireFallback(s"SNE cannot run ${Operators.nameOf(plan)}: $reason")
+        }
+      }
+    }
     val direct = LateColumns.native(plan).getOrElse(Operators.native(plan))
     val native = if (policy.rewrites) AggregateBeforeExpand(direct) else direct
     native.copyTagsFrom(plan)

@@ -54,7 +54,7 @@ private[rules] object LateColumns {
   /** A join computes what it reads for every row; a filter, only as each conjunct is reached. */
   private def isLate(column: Alias, plan: SparkPlan): Boolean =
     (plan.isInstanceOf[FilterExec] || !plan.references.contains(column.toAttribute)) &&
-      ExpressionSupport.canFail(column)
+      column.deterministic && ExpressionSupport.canFail(column)
 
   /** Keeps what a filter knew of the column's nulls. */
   private def define(column: Attribute, definition: Alias): NamedExpression =

@@ -34,9 +34,9 @@ private[rules] object Operators {
     case _: ObjectProducerExec | _: ObjectConsumerExec | _: AppendColumnsExec => true
     case _: FilterExec if plan.logicalLink.exists(_.isInstanceOf[TypedFilter]) => true
     case _ =>
-      plan.expressions.exists { e =>
-        ExpressionSupport.usesUserFunction(e) || e.exists(_.isInstanceOf[TypedAggregateExpression])
-      }
+      plan.expressions.exists(_.exists { e =>
+        ExpressionSupport.isUserFunction(e) || e.isInstanceOf[TypedAggregateExpression]
+      })
   }
 
   /** Why the engine cannot run this one node. */
@@ -65,7 +65,7 @@ private[rules] object Operators {
   private def ownRefusal(plan: SparkPlan): Option[String] = plan match {
     case scan: FileSourceScanExec => SneScanExec.refusal(scan)
     case filter: FilterExec => ExpressionSupport.refusal(filter.condition)
-    case project: ProjectExec => Columns.resultRefusal(project.projectList)
+    case project: ProjectExec => Columns.refusal(project.projectList)
     case expand: ExpandExec => Columns.refusal(expand.projections.flatten)
     case _: UnionExec | _: LocalLimitExec | _: GlobalLimitExec | _: CollectLimitExec => None
     case _: HashAggregateExec | _: ObjectHashAggregateExec | _: SortAggregateExec =>

@@ -5,6 +5,7 @@ import java.util.concurrent.atomic.AtomicBoolean
 import org.apache.spark.internal.Logging
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.sne.SneConf
 import org.apache.spark.sql.sne.native.NativeLibrary
 
@@ -18,11 +19,18 @@ private[sne] final case class Policy(
   def rewrites: Boolean = allowsRewrites && sparkOperators.isEmpty
 
   def refusal(plan: SparkPlan): Option[String] =
-    if (sparkOperators.exists(Operators.nameOf(plan).equalsIgnoreCase)) {
+    if (sparkOperators.exists(listed => namesOf(plan).exists(listed.equalsIgnoreCase))) {
       Some(s"listed in ${SneConf.SparkOperators.key}")
     } else {
       None
     }
+
+  private def namesOf(plan: SparkPlan): Seq[String] = Operators.nameOf(plan) +: (plan match {
+    case aggregate: BaseAggregateExec =>
+      val isPartial = aggregate.requiredChildDistributionExpressions.isEmpty
+      Seq(if (isPartial) "PartialAggregate" else "FinalAggregate")
+    case _ => Nil
+  })
 
   /** Fails, unless Spark may run what SNE cannot. */
   def requireFallback(problem: => String): Unit =

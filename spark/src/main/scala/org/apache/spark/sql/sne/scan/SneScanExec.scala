@@ -169,7 +169,9 @@ object SneScanExec {
     } else if (verifiesPageChecksums(scan, settings)) {
       Some(s"$VerifyPageChecksums is set")
     } else {
-      scan.output.iterator.flatMap(column => Types.refusal(column.dataType)).nextOption()
+      scan.output.map(_.dataType).collectFirst {
+        case other if !Types.isBasic(other) => s"the type ${other.sql} is read by Spark"
+      }
     }
   }
 

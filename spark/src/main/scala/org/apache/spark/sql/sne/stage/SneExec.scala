@@ -6,6 +6,7 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.sne.native.Counter
 import org.apache.spark.sql.sne.proto.RowOutput
+import org.apache.spark.sql.sne.translate.ExpressionSupport
 
 /**
  * A plan node that runs in the engine. Adjacent ones run as one native pipeline: whichever Spark
@@ -28,8 +29,19 @@ trait SneExec extends SparkPlan {
   /** Metrics that the node updates itself, or through [[Fragment.counting]]. */
   protected def extraMetrics: Map[String, SQLMetric] = Map.empty
 
-  override lazy val metrics: Map[String, SQLMetric] =
-    Counter.metrics(sparkContext, Counter.Rows +: Counter.Time +: extraCounters) ++ extraMetrics
+  /** For EXPLAIN: which of the node's functions Spark evaluates. */
+  protected lazy val bridgeNote: String = {
+    val names = expressions.flatMap(ExpressionSupport.bridged).map(_._1).map(ExpressionSupport.nameOf).distinct
+    if (names.isEmpty) "" else names.mkString(" bridged=[", ", ", "]")
+  }
+
+  override def simpleString(maxFields: Int): String = super.simpleString(maxFields) + bridgeNote
+
+  override lazy val metrics: Map[String, SQLMetric] = {
+    val bridging = Option.when(bridgeNote.nonEmpty)(Counter.HostRows)
+    val counters = (Seq(Counter.Rows, Counter.Time) ++ extraCounters ++ bridging).distinct
+    Counter.metrics(sparkContext, counters) ++ extraMetrics
+  }
 
   override protected def doExecute(): RDD[InternalRow] =
     rowStage().run(new Rows.Reader(output.length))

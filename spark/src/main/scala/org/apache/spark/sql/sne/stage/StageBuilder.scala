@@ -66,7 +66,7 @@ final class StageBuilder {
   /** A node with a partition for each pair of the children's, numbered as Spark's product is. */
   def cross(owner: SparkPlan, left: Fragment, right: Fragment, output: Seq[Attribute])(
       configure: Node.Builder => Any): Fragment =
-    add(owner, List(left, right), output, Layout.Cross, configure)
+    add(owner, List(left, right).map(renumberable(owner, _)), output, Layout.Cross, configure)
 
   /**
    * A union of the children's partitions in turn or, given `alignedPartitions`, one that keeps the
@@ -78,20 +78,15 @@ final class StageBuilder {
       output: Seq[Attribute],
       alignedPartitions: Option[Int] = None): Fragment = {
     val layout = alignedPartitions.fold[Layout](Layout.Union)(Layout.AlignedUnion)
-    add(owner, children, output, layout, _.setUnionAll(Union.getDefaultInstance))
+    add(owner, children.map(renumberable(owner, _)), output, layout, _.setUnionAll(Union.getDefaultInstance))
   }
 
   /** All partitions of `child`, in order, in exactly one task and without a shuffle. */
   def gather(owner: SparkPlan, child: Fragment): Fragment = child.layout match {
     case _ if child.partitionCount == 1 => child
     case source: Layout.Partitioned => child.copy(layout = source.copy(isGathered = true))
-    case _ =>
-      // A sort or a limit must still see one partition at a time, so each runs as a native task.
-      val root = unary(owner, child, child.output)(_.setBlockOutput(BlockOutput.getDefaultInstance))
-      val blocks = source(owner, child.output, build(root).run(PieceInput)) { (node, input) =>
-        node.setBlockInput(StreamInput.newBuilder().setInput(input))
-      }
-      gather(owner, blocks)
+    // A sort or a limit must still see one partition at a time.
+    case _ => gather(owner, isolate(owner, child))
   }
 
   /** All partitions of a source in every task, so that it zips with any fragment. */
@@ -153,6 +148,18 @@ final class StageBuilder {
    * a node can finish one stage below a shuffle of its own and go on above it.
    */
   def build(root: Fragment): NativeStage = new NativeStage(root, expressions, inputCount)
+
+  /** Runs each partition of `child` as a native task of its own, within the task that reads it. */
+  private def isolate(owner: SparkPlan, child: Fragment): Fragment = {
+    val root = unary(owner, child, child.output)(_.setBlockOutput(BlockOutput.getDefaultInstance))
+    source(owner, child.output, build(root).run(PieceInput)) { (node, input) =>
+      node.setBlockInput(StreamInput.newBuilder().setInput(input))
+    }
+  }
+
+  /** `rand` and its kin are seeded by their partition's number, which a union would change. */
+  private def renumberable(owner: SparkPlan, child: Fragment): Fragment =
+    if (expressions.isVolatile && child.children.nonEmpty) isolate(owner, child) else child
 
   private def leaf(
       owner: SparkPlan,

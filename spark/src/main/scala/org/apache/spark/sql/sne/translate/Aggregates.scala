@@ -62,8 +62,8 @@ object Aggregates {
         case DoubleType => Seq(doubleSum(widen(mean.child, DoubleType)), count(mean.children))
         case _ => Nil
       }
-    case Min(x) => Seq(NativeAggregate("min", Seq(x), Seq(x.dataType)))
-    case Max(x) => Seq(NativeAggregate("max", Seq(x), Seq(x.dataType)))
+    case Min(x) if Types.isScalarKey(x.dataType) => Seq(NativeAggregate("min", Seq(x), Seq(x.dataType)))
+    case Max(x) if Types.isScalarKey(x.dataType) => Seq(NativeAggregate("max", Seq(x), Seq(x.dataType)))
     case First(x, ignoreNulls) => Seq(pick("first", x, ignoreNulls))
     case Last(x, ignoreNulls) => Seq(pick("last", x, ignoreNulls))
     case moments: CentralMomentAgg if moments.aggBufferAttributes.size == 3 =>

@@ -5,17 +5,12 @@ import org.apache.spark.sql.catalyst.expressions.Expression
 /** Why the engine cannot make columns of some expressions: the first reason found. */
 object Columns {
 
-  /** For columns that an operator works on. */
   def refusal(columns: Seq[Expression]): Option[String] =
-    first(columns)(e => ExpressionSupport.refusal(e).orElse(Types.refusal(e.dataType)))
+    columns.iterator.flatMap(ExpressionSupport.refusal).nextOption()
 
-  /**
-   * For a node's results, which may also be structs, as when Spark merges scalar subqueries. No
-   * native node takes a struct as input, so these leave as rows.
-   */
-  def resultRefusal(columns: Seq[Expression]): Option[String] =
-    first(columns)(ExpressionSupport.refusal)
-
-  private def first(columns: Seq[Expression])(check: Expression => Option[String]): Option[String] =
-    columns.iterator.flatMap(check).nextOption()
+  /** For columns that an operator groups, joins, sorts or partitions by. */
+  def keyRefusal(keys: Seq[Expression]): Option[String] =
+    refusal(keys).orElse(keys.map(_.dataType).collectFirst {
+      case other if !Types.isKey(other) => s"a key of type ${other.sql} is not supported"
+    })
 }

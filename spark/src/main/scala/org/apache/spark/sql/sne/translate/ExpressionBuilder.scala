@@ -6,6 +6,7 @@ import scala.util.Try
 import com.google.protobuf.ByteString
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.sne.native.HostFunction
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.proto.Call.Laziness
 import org.apache.spark.sql.types.DataType
@@ -19,15 +20,20 @@ final class ExpressionBuilder {
 
   private val messages = mutable.ArrayBuffer.empty[proto.Expression]
   private val positions = mutable.HashMap.empty[Entry, Int]
-  private val functions = mutable.ArrayBuffer.empty[Expression]
+  private val functions = mutable.ArrayBuffer.empty[HostFunction]
 
   // Callers add many expressions over one input, which may be thousands of columns wide.
   private var lastInput: AttributeSeq = AttributeSeq(Nil)
 
+  private var hasVolatileCall = false
+
+  /** Whether some expression depends on its task's partition, or on the rows that came before. */
+  def isVolatile: Boolean = hasVolatileCall
+
   def expressions: Seq[proto.Expression] = messages.toSeq
 
-  /** Spark's forms of the calls that can defer. `BoundReference` i is the call's argument i. */
-  def hostFunctions: Seq[Expression] = functions.toSeq
+  /** Spark's forms of the calls that can defer. */
+  def hostFunctions: Seq[HostFunction] = functions.toSeq
 
   /** Adds an expression that has no refusal, and returns its position. */
   def add(expression: Expression, input: Seq[Attribute]): Int = {
@@ -35,8 +41,8 @@ final class ExpressionBuilder {
     add(expression)
   }
 
-  def addHostFunction(bound: Expression): Int = {
-    functions += bound
+  def addHostFunction(bound: Expression, argumentCount: Int): Int = {
+    functions += HostFunction(bound, argumentCount)
     functions.length - 1
   }
 
@@ -46,12 +52,14 @@ final class ExpressionBuilder {
       require(ordinal >= 0, s"$attribute is not among ${lastInput.attrs.mkString(", ")}")
       addColumn(ordinal, attribute.dataType)
     case reference: BoundReference => addColumn(reference.ordinal, reference.dataType)
-    case _ if isScalar(expression) && ExpressionSupport.isConstant(expression) =>
+    case _ if ExpressionSupport.isConstant(expression) =>
       addLiteral(expression.eval(), expression.dataType)
     case _ =>
       ExpressionSupport.translation(expression) match {
         case SameAs(other) => add(other)
-        case Refused(reason) => throw new IllegalArgumentException(reason)
+        case Bridged(_) =>
+          val call = Bridge.call(expression)
+          addCall(expression, call, call.arguments.map(add(_)))
         case call: NativeCall =>
           val arguments = call.arguments.map(add(_))
           fold(expression, arguments).getOrElse(addCall(expression, call, arguments))
@@ -60,7 +68,7 @@ final class ExpressionBuilder {
 
   /** Computes here what subqueries have made constant. An error waits for a row to reach it. */
   private def fold(expression: Expression, arguments: Seq[Int]): Option[Int] =
-    if (arguments.forall(messages(_).hasLiteral) && isScalar(expression) &&
+    if (arguments.forall(messages(_).hasLiteral) &&
       expression.deterministic && expression.references.isEmpty) {
       Try(expression.eval()).toOption.map(addLiteral(_, expression.dataType))
     } else None
@@ -77,6 +85,8 @@ final class ExpressionBuilder {
     val host = Option.when(call.risk != Risk.Safe)(hostForm(expression, call.arguments))
     val tables = call.tables().map(table => ByteString.copyFrom(table))
     val laziness = call.laziness.getOrElse(usualLaziness(expression))
+    val isVolatile = host.exists(!_.deterministic)
+    hasVolatileCall ||= isVolatile
     val entry = CallEntry(
       call.name,
       arguments,
@@ -85,14 +95,15 @@ final class ExpressionBuilder {
       call.ansi,
       laziness,
       host,
+      Option.when(isVolatile)(messages.length),
       expression.dataType)
     intern(entry) { message =>
       val native = proto.Call.newBuilder().setName(call.name).setAnsi(call.ansi)
-      native.setCanFail(call.risk == Risk.Fails).setLaziness(laziness)
+      native.setCanFail(call.risk == Risk.Fails).setLaziness(laziness).setIsVolatile(isVolatile)
       arguments.foreach(native.addArguments)
       call.options.foreach(native.addOptions)
       tables.foreach(native.addTables)
-      host.foreach(function => native.addHostFunction(addHostFunction(function)))
+      host.foreach(function => native.addHostFunction(addHostFunction(function, arguments.length)))
       message.setCall(native)
     }
   }
@@ -122,10 +133,9 @@ private object ExpressionBuilder {
       ansi: Boolean,
       laziness: Laziness,
       host: Option[Expression],
+      volatileInstance: Option[Int],
       dataType: DataType)
       extends Entry
-
-  private def isScalar(expression: Expression): Boolean = Types.refusal(expression.dataType).isEmpty
 
   /**
    * The expression over references to its arguments. Copies keep their origin, which gives errors

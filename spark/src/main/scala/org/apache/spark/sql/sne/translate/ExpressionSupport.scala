@@ -1,9 +1,13 @@
 package org.apache.spark.sql.sne.translate
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction
 import org.apache.spark.sql.catalyst.expressions.objects.{Invoke, StaticInvoke}
 import org.apache.spark.sql.execution
-import org.apache.spark.sql.types.DataType
+import org.apache.spark.sql.sne.translate.nested.NestedFunctions
+import org.apache.spark.sql.sne.translate.number.{NumberCasts, NumberFunctions}
+import org.apache.spark.sql.sne.translate.text.TextFunctions
+import org.apache.spark.sql.sne.translate.time.TimeFunctions
 
 /** What the planner may ask about an expression, before any subquery has run. */
 object ExpressionSupport {
@@ -11,24 +15,53 @@ object ExpressionSupport {
   /** Translation and evaluation both recurse. A chain of ANDs or of ORs is one level. */
   val MaxDepth: Int = 500
 
-  private val families: Seq[FunctionFamily] =
-    Seq(LogicFunctions, NumberFunctions, NumberCasts, TextFunctions, TimeFunctions, HashFunctions)
+  /** The first with a row for an expression decides. Those for particular types go first. */
+  private val families: Seq[FunctionFamily] = Seq(
+    LogicFunctions,
+    NestedFunctions,
+    TimeFunctions,
+    NumberFunctions,
+    NumberCasts,
+    TextFunctions,
+    HashFunctions)
 
   private val rows: Expression => Option[Translation] = families.map(_.rows).reduce(_ orElse _).lift
 
-  /** Why the engine cannot compute the expression, if it cannot. */
-  def refusal(expression: Expression): Option[String] = expression match {
-    case alias: Alias => refusal(alias.child)
-    // A struct can be a result, but not an argument.
-    case struct: CreateNamedStruct => firstRefusal(struct.valExprs, 1)
-    case _ => refusal(expression, 0)
-  }
+  /** Why the expression cannot be computed in a native pipeline, not even through the bridge. */
+  def refusal(expression: Expression): Option[String] = refusal(expression, 0)
 
-  /** False only if no row can make any part of the expression raise an error. */
+  /** False only if the expression is deterministic, and no row can make any part of it fail. */
   def canFail(expression: Expression): Boolean = canFail(expression, 0)
 
-  /** Whether any part of the expression is code that the user supplied. */
-  def usesUserFunction(expression: Expression): Boolean = expression.exists(isUserFunction)
+  /**
+   * The parts that Spark evaluates, with the reason for each. This also looks into what only an
+   * operator can evaluate, such as a sort order or an aggregate.
+   */
+  def bridged(expression: Expression): Seq[(Expression, String)] =
+    if (isLeaf(expression)) Nil
+    else {
+      translation(expression) match {
+        case SameAs(other) => bridged(other)
+        case call: NativeCall => call.arguments.flatMap(bridged)
+        case _ if belongsToOperator(expression) => expression.children.flatMap(bridged)
+        case Bridged(reason) => (expression, reason) +: expression.children.flatMap(bridged)
+      }
+    }
+
+  /** Whether the node is code that the user supplied. */
+  def isUserFunction(expression: Expression): Boolean = expression match {
+    case _: UserDefinedExpression | _: ApplyFunctionExpression => true
+    case invoke: StaticInvoke => invoke.scalarFunction.isDefined
+    case _ => !expression.getClass.getName.startsWith("org.apache.spark.")
+  }
+
+  /** Spark replaces many functions by calls to methods, whose names are all that is left. */
+  def nameOf(function: Expression): String = function match {
+    case defined: UserDefinedExpression => defined.name
+    case invoke: StaticInvoke => invoke.functionName
+    case Invoke(Literal(target: AnyRef, _), _, _, _, _, _, _, _) => target.getClass.getSimpleName
+    case _ => function.prettyName
+  }
 
   /** Matches a value that is the same for all rows, and known once subqueries have run. */
   private[translate] def isConstant(expression: Expression): Boolean = expression match {
@@ -44,10 +77,19 @@ object ExpressionSupport {
     case insert: CheckOverflowInTableInsert =>
       if (insert.child.isInstanceOf[Cast]) translation(insert.child) else SameAs(insert.child)
     case _ =>
-      rows(expression).getOrElse(expression match {
-        case replaceable: RuntimeReplaceable => SameAs(replaceable.replacement)
-        case _ => Refused(s"${describe(expression)} is not supported")
-      })
+      rows(expression) match {
+        case Some(call: NativeCall) =>
+          (expression +: call.arguments).map(_.dataType).find(!call.accepts(_)) match {
+            case Some(other) => Bridged(s"${describe(expression)} has no kernel for ${other.sql}")
+            case None => call
+          }
+        case Some(other) => other
+        case None =>
+          expression match {
+            case replaceable: RuntimeReplaceable => SameAs(replaceable.replacement)
+            case _ => Bridged(s"${describe(expression)} has no kernel")
+          }
+      }
   }
 
   private def isLeaf(expression: Expression): Boolean = expression match {
@@ -55,15 +97,21 @@ object ExpressionSupport {
     case _ => isConstant(expression)
   }
 
+  private def belongsToOperator(expression: Expression): Boolean = expression match {
+    case _: Unevaluable | _: AggregateFunction | _: WindowFunction | _: Generator => true
+    case _ => false
+  }
+
   private def refusal(expression: Expression, depth: Int): Option[String] =
     if (depth > MaxDepth) Some(s"an expression is nested more than $MaxDepth levels deep")
     else if (isLeaf(expression)) Types.refusal(expression.dataType)
     else {
       translation(expression) match {
-        case Refused(reason) => Some(reason)
         case SameAs(other) => refusal(other, depth + 1)
-        case call: NativeCall =>
-          firstRefusal(call.arguments, depth + 1).orElse(Types.refusal(expression.dataType))
+        case call: NativeCall => firstRefusal(call.arguments, depth + 1)
+        case Bridged(reason) =>
+          if (expression.exists(part => belongsToOperator(part) && !isLeaf(part))) Some(reason)
+          else Types.refusal(expression.dataType)
       }
     }
 
@@ -76,26 +124,15 @@ object ExpressionSupport {
 
   private def canFail(expression: Expression, depth: Int): Boolean =
     depth > MaxDepth || !isLeaf(expression) && (translation(expression) match {
-      case _: Refused => true
+      case _: Bridged => true
       case SameAs(other) => canFail(other, depth + 1)
       case call: NativeCall =>
         call.risk == Risk.Fails || call.arguments.exists(canFail(_, depth + 1))
     })
 
-  private def isUserFunction(expression: Expression): Boolean = expression match {
-    case _: UserDefinedExpression | _: ApplyFunctionExpression => true
-    case invoke: StaticInvoke => invoke.scalarFunction.isDefined
-    case _ => !expression.getClass.getName.startsWith("org.apache.spark.")
-  }
-
   private def describe(expression: Expression): String = expression match {
     case function: UserDefinedExpression => s"the user-defined function ${function.name}"
-    case cast: Cast => describeCast(cast.child.dataType, cast.dataType)
-    case invoke: StaticInvoke => s"the function ${invoke.functionName}"
-    case invoke: Invoke => s"the function ${invoke.functionName} of ${invoke.targetObject}"
-    case _ => s"the function ${expression.prettyName}"
+    case cast: Cast => s"a cast from ${cast.child.dataType.sql} to ${cast.dataType.sql}"
+    case _ => s"the function ${nameOf(expression)}"
   }
-
-  private def describeCast(from: DataType, to: DataType): String =
-    s"a cast from ${from.sql} to ${to.sql}"
 }

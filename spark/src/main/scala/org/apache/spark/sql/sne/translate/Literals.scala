@@ -5,6 +5,8 @@ import java.nio.{ByteBuffer, ByteOrder}
 
 import com.google.protobuf.ByteString
 
+import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{BoundReference, InterpretedUnsafeProjection}
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.types.{DataType, Decimal, DecimalType}
 import org.apache.spark.unsafe.types.UTF8String
@@ -41,7 +43,9 @@ object Literals {
     case (number: Byte, _) => Array(number)
     case (flag: Boolean, _) => Array[Byte](if (flag) 1 else 0)
     case (data: Array[Byte], _) => data
-    case _ => throw new IllegalArgumentException(s"SNE has no literal of type ${dataType.sql}")
+    case _ =>
+      val field = BoundReference(0, dataType, nullable = false)
+      InterpretedUnsafeProjection.createProjection(Seq(field))(InternalRow(value)).getBinary(0)
   }
 
   private def buffer(size: Int): ByteBuffer =

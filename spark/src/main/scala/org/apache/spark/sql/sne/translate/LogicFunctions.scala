@@ -7,6 +7,8 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.InSubqueryExec
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.proto.Call.Laziness
+import org.apache.spark.sql.sne.translate.ExpressionSupport.isConstant
+import org.apache.spark.sql.sne.translate.nested.OrderKey
 import org.apache.spark.sql.types.NullType
 
 /** Logic, conditionals, comparisons and the other functions that take values of any type. */
@@ -15,36 +17,46 @@ object LogicFunctions extends FunctionFamily {
   override val rows: PartialFunction[Expression, Translation] = {
     case e: And => NativeCall("and", operands[And](e))
     case e: Or => NativeCall("or", operands[Or](e))
-    case Not(e: EqualTo) =>
-      NativeCall("not_equal", e.children, laziness = Some(Laziness.UNTIL_NULL))
+    case Not(e: EqualTo) => comparison("not_equal", e)
     case e: Not => NativeCall("not", e.children)
-    case e: IsNull => NativeCall("is_null", e.children)
-    case e: IsNotNull => NativeCall("is_not_null", e.children)
-    case e: If => NativeCall("case", e.children)
-    case e: CaseWhen => NativeCall("case", e.children)
-    case e: Coalesce => NativeCall("coalesce", e.children)
+    case e: IsNull => ofAnyType("is_null", e)
+    case e: IsNotNull => ofAnyType("is_not_null", e)
+    case e: If => ofAnyType("case", e)
+    case e: CaseWhen => ofAnyType("case", e)
+    case e: Coalesce => ofAnyType("coalesce", e)
 
-    case e: EqualTo => NativeCall("equal", e.children)
-    case e: LessThan => NativeCall("less", e.children)
-    case e: LessThanOrEqual => NativeCall("less_equal", e.children)
-    case e: GreaterThan => NativeCall("greater", e.children)
-    case e: GreaterThanOrEqual => NativeCall("greater_equal", e.children)
-    case e: EqualNullSafe =>
-      NativeCall("null_safe_equal", e.children, laziness = Some(Laziness.EAGER))
-    case e: Least => NativeCall("least", e.children)
-    case e: Greatest => NativeCall("greatest", e.children)
+    case e: EqualTo => comparison("equal", e)
+    case e: LessThan => comparison("less", e)
+    case e: LessThanOrEqual => comparison("less_equal", e)
+    case e: GreaterThan => comparison("greater", e)
+    case e: GreaterThanOrEqual => comparison("greater_equal", e)
+    case e: EqualNullSafe => comparison("null_safe_equal", e, Laziness.EAGER)
+    case e: Least => NativeCall("least", e.children, accepts = Types.isScalarKey)
+    case e: Greatest => NativeCall("greatest", e.children, accepts = Types.isScalarKey)
+    case e: OrderKey => NativeCall("order_key", e.children, accepts = Types.isKey)
 
-    case In(value, list) if list.forall(ExpressionSupport.isConstant) =>
+    case In(value, list) if !Types.isNested(value.dataType) && list.forall(isConstant) =>
       inSet(value, list.map(_.eval()))
-    case In(value, list) => NativeCall("or", list.map(EqualTo(value, _)))
+    case In(value, list) if list.nonEmpty && value.deterministic && Types.isKey(value.dataType) =>
+      NativeCall("or", list.map(EqualTo(value, _)))
     case InSet(value, set) => inSet(value, set)
     case e: InSubqueryExec if e.plan.output.length == 1 => inSet(e.child, e.values().get)
 
-    case e: CreateNamedStruct => NativeCall("named_struct", e.valExprs)
     case e: Cast if e.child.dataType == e.dataType => SameAs(e.child)
     // `raise_error` has the null type too, and must still run.
     case e: Cast if e.child.dataType == NullType && !ExpressionSupport.canFail(e.child) =>
       SameAs(Literal(null, e.dataType))
+  }
+
+  private def ofAnyType(name: String, e: Expression): Translation =
+    NativeCall(name, e.children, accepts = Types.isCarried)
+
+  private def comparison(
+      name: String,
+      e: BinaryComparison,
+      laziness: Laziness = Laziness.UNTIL_NULL): Translation = {
+    val operands = if (Types.isKey(e.left.dataType)) e.children.map(OrderKey.of) else e.children
+    NativeCall(name, operands, laziness = Some(laziness), accepts = Types.isScalarKey)
   }
 
   /** The operands of a chain of one connective, in order. Generated queries have thousands. */
@@ -68,6 +80,6 @@ object LogicFunctions extends FunctionFamily {
       val flags = Array(nulls.nonEmpty, isAlwaysFalse).map(flag => (if (flag) 1 else 0).toByte)
       Seq(Literals.list(others, value.dataType), flags)
     }
-    NativeCall("in_set", Seq(value), tables = () => tables())
+    NativeCall("in_set", Seq(value), tables = () => tables(), accepts = Types.isScalarKey)
   }
 }

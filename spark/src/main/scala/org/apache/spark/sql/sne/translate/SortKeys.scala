@@ -2,15 +2,19 @@ package org.apache.spark.sql.sne.translate
 
 import scala.jdk.CollectionConverters._
 
-import org.apache.spark.sql.catalyst.expressions.{Descending, NullsFirst, SortOrder}
+import org.apache.spark.sql.catalyst.expressions.{Descending, Expression, NullsFirst, SortOrder}
 import org.apache.spark.sql.sne.proto
+import org.apache.spark.sql.sne.translate.nested.OrderKey
 
 /** Spark's sort orders as the engine's keys. */
 object SortKeys {
 
-  def refusal(order: Seq[SortOrder]): Option[String] = Columns.refusal(order.map(_.child))
+  def refusal(order: Seq[SortOrder]): Option[String] = Columns.keyRefusal(order.map(_.child))
 
-  /** `columns` has the position of each order's expression in the node's input. */
+  /** What the engine compares for each order. */
+  def values(order: Seq[SortOrder]): Seq[Expression] = order.map(key => OrderKey.of(key.child))
+
+  /** `columns` has the position of each of the `values` in the node's input. */
   def translate(order: Seq[SortOrder], columns: Seq[Int]): java.util.List[proto.SortKey] =
     order
       .zip(columns)

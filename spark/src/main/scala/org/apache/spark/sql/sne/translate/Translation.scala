@@ -4,6 +4,7 @@ import scala.util.Try
 
 import org.apache.spark.sql.catalyst.expressions.{Expression, Literal}
 import org.apache.spark.sql.sne.proto.Call.Laziness
+import org.apache.spark.sql.types.DataType
 
 /**
  * A table of functions, with a row for each:
@@ -11,7 +12,7 @@ import org.apache.spark.sql.sne.proto.Call.Laziness
  * case e: Upper => NativeCall("upper", e.children, risk = Risk.Defers)
  * }}}
  * Rows are consulted while planning, before subqueries have run, so they must be cheap and must not
- * look below their arguments. The types of results and arguments are checked for them.
+ * look below their arguments. What has no row, or a type that its row does not accept, is bridged.
  */
 trait FunctionFamily {
   def rows: PartialFunction[Expression, Translation]
@@ -32,6 +33,8 @@ sealed trait Translation
  *   Invalid input is deferred, for Spark to raise its error, instead of giving null.
  * @param laziness
  *   By default, that of the class of the Spark expression.
+ * @param accepts
+ *   Must hold for the types of the result and of each argument. `Types` has the usual tests.
  */
 final case class NativeCall(
     name: String,
@@ -40,14 +43,18 @@ final case class NativeCall(
     tables: () => Seq[Array[Byte]] = () => Nil,
     ansi: Boolean = false,
     risk: Risk = Risk.Safe,
-    laziness: Option[Laziness] = None)
+    laziness: Option[Laziness] = None,
+    accepts: DataType => Boolean = Types.isBasic)
     extends Translation
 
 /** The value of another expression. */
 final case class SameAs(expression: Expression) extends Translation
 
-/** Left to Spark. The reason is shown to users. */
-final case class Refused(reason: String) extends Translation
+/**
+ * Evaluated by Spark's generated code, a batch at a time, inside the native pipeline. The reason is
+ * shown to users.
+ */
+final case class Bridged(reason: String) extends Translation
 
 /** What a call may need Spark for. */
 sealed trait Risk

@@ -35,7 +35,7 @@ final class WindowCalls(windowExpressions: Seq[NamedExpression], order: Seq[Sort
     rankings.values.toSeq ++ picks.values ++ aggregates.values.flatMap(_.outputs)
 
   def refusal: Option[String] =
-    refusals.headOption.orElse(Columns.refusal(arguments)).orElse(Columns.resultRefusal(results))
+    refusals.headOption.orElse(Columns.refusal(arguments ++ results))
 
   /** `columns` has the position of each of `arguments` in `input`, the node's. */
   def translate(

@@ -46,7 +46,7 @@ private[translate] object WindowFrames {
       case Edge.KeyOffset(offset) =>
         if (offset.dataType.isInstanceOf[IntegralType] && SQLConf.get.ansiEnabled) {
           val key = BoundReference(0, offset.dataType, nullable = false)
-          message.addHostFunction(expressions.addHostFunction(Add(key, offset)))
+          message.addHostFunction(expressions.addHostFunction(Add(key, offset), 1))
         }
         message
           .setKind(FrameEdge.Kind.KEY_OFFSET)

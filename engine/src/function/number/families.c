@@ -1,0 +1,7 @@
+#include "function/function.h"
+
+// clang-format off
+#define LIST(X) X(comparison) X(set) X(arithmetic) X(decimal) X(rescale) X(floating) X(math)
+// clang-format on
+
+SNE_FAMILIES(number, LIST);
