@@ -75,7 +75,5 @@ else()
 endif()
 
 if(SNE_FUZZ)
-  add_executable(parquet_fuzz fuzz/parquet_fuzz.c)
-  target_link_libraries(parquet_fuzz sne)
-  target_link_options(parquet_fuzz PRIVATE -fsanitize=fuzzer)
+  add_subdirectory(fuzz)
 endif()
