@@ -22,7 +22,7 @@ endif()
 
 # Libraries are linked statically, so that the jar needs nothing installed.
 set(libraries)
-foreach(name zstd lz4 snappy deflate pcre2-8 utf8proc protobuf-c)
+foreach(name zstd lz4 snappy deflate pcre2-8 utf8proc protobuf-c crypto)
   find_library(library_${name} lib${name}.a REQUIRED)
   list(APPEND libraries ${library_${name}})
 endforeach()
