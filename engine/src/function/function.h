@@ -50,6 +50,8 @@ typedef struct sne_binding {
   sne_kernel kernel;  // to be set; left NULL, every row is deferred
   void *state;
   void (*destroy)(void *state);  // only for what is not in `memory`
+
+  int32_t partition;  // the task's, which seeds `rand`
 } sne_binding;
 
 typedef struct sne_function {

@@ -37,6 +37,8 @@ trait SneExec extends SparkPlan {
 
   override def simpleString(maxFields: Int): String = super.simpleString(maxFields) + bridgeNote
 
+  override def simpleStringWithNodeId(): String = super.simpleStringWithNodeId() + bridgeNote
+
   override lazy val metrics: Map[String, SQLMetric] = {
     val bridging = Option.when(bridgeNote.nonEmpty)(Counter.HostRows)
     val counters = (Seq(Counter.Rows, Counter.Time) ++ extraCounters ++ bridging).distinct
