@@ -62,7 +62,8 @@ typedef struct sne_host {
   sne_status (*open_spill)(void *self, sne_handle spill, sne_handle *stream);
 
   // Applies one of the plan's host functions to each row of arguments, giving a stream of
-  // one-column rows. This is also how a query's errors are raised: the call fails.
+  // one-column rows. This is also how a query's errors are raised: the call fails, and the engine
+  // may then try again with fewer rows.
   sne_status (*evaluate)(void *self, uint32_t function, sne_bytes rows, sne_handle *stream);
 
   // The host may grant less than is wanted, or nothing.
@@ -83,6 +84,7 @@ typedef enum sne_metric {
   SNE_METRIC_HOST_ROWS,          // rows that the host evaluated or read for this node
   SNE_METRIC_PRUNED_ROWS,        // rows that a scan skipped without decoding
   SNE_METRIC_KEY_FILTERED_ROWS,  // rows dropped by run-time filters
+  SNE_METRIC_ROW_CHECKSUM,       // of a shuffle's rows, whatever their order
   SNE_METRIC_COUNT,
 } sne_metric;
 
@@ -105,6 +107,9 @@ typedef struct sne_task sne_task;
 SNE_MUST_CHECK sne_status sne_task_open(const sne_host *host, const sne_task_options *options,
                                         sne_task **task);
 SNE_MUST_CHECK sne_status sne_task_next(sne_task *task, sne_piece *piece);
+// Releases about `wanted` bytes to the host if it can, spilling if need be. It may also be called
+// from within a call to the host, and leaves the latest piece valid. If it fails, so does the task.
+SNE_MUST_CHECK sne_status sne_task_spill(sne_task *task, size_t wanted);
 // Writes SNE_METRIC_COUNT counters for each node of the plan.
 void sne_task_metrics(const sne_task *task, int64_t *metrics);
 void sne_task_close(sne_task *task);

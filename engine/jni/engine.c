@@ -88,13 +88,23 @@ static void next_piece(JNIEnv *env, jobject engine UNUSED, jobject host, jlong h
   jni_task *task = enter(env, host, handle);
   sne_piece piece;
   const sne_status status = sne_task_next(task->task, &piece);
-  if (status != SNE_OK || task->call.failure) {
+  if (status != SNE_OK || (task->call.failure && !task->call.may_recover)) {
     throw_failure(&task->call, status == SNE_OK ? SNE_ERROR_HOST : status, sne_error_message());
     return;
   }
   const jlong fields[] = {(jlong)piece.bytes.data, (jlong)piece.bytes.size, piece.partition,
                           (jlong)piece.row_count};
   (*env)->SetLongArrayRegion(env, described, 0, sizeof fields / sizeof *fields, fields);
+}
+
+// It may come from within a call to the host, whose own JNI call goes on afterwards.
+static void spill_task(JNIEnv *env, jobject engine UNUSED, jobject host, jlong handle,
+                       jlong wanted) {
+  const sne_jni_call outer = ((jni_task *)pointer_to(handle))->call;
+  jni_task *task = enter(env, host, handle);
+  const sne_status status = sne_task_spill(task->task, (size_t)wanted);
+  if (status != SNE_OK) throw_failure(&task->call, status, sne_error_message());
+  task->call = outer;
 }
 
 static void close_task(JNIEnv *env, jobject engine UNUSED, jobject host, jlong handle,
@@ -143,6 +153,7 @@ static jstring instruction_set(JNIEnv *env, jobject engine UNUSED) {
 static const JNINativeMethod natives[] = {
     {"open", "(" HOST "[B[BI[B)J", (void *)open_task},
     {"next", "(" HOST "J[J)V", (void *)next_piece},
+    {"spill", "(" HOST "JJ)V", (void *)spill_task},
     {"close", "(" HOST "J[J)V", (void *)close_task},
     {"buffer", "(JJ)Ljava/nio/ByteBuffer;", (void *)wrap_buffer},
     {"discardZeros", "([B)V", (void *)discard_zeros},

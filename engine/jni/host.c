@@ -57,8 +57,15 @@ static sne_status invoke(sne_jni_call *call, jlong *result, method called, ...) 
   }
   va_end(arguments);
   if (!(*env)->ExceptionCheck(env)) return SNE_OK;
-  if (!call->failure) call->failure = (*env)->ExceptionOccurred(env);
+  jthrowable failure = (*env)->ExceptionOccurred(env);
   (*env)->ExceptionClear(env);
+  // The engine may go on after a row's error, so the latest failure counts, but for tidying up.
+  if (call->failure && (called == CLOSE || called == RELEASE_MEMORY)) {
+    return SNE_ERROR_HOST;
+  }
+  if (call->failure) (*env)->DeleteLocalRef(env, call->failure);
+  call->failure = failure;
+  call->may_recover = called == EVALUATE;
   return SNE_ERROR_HOST;
 }
 

@@ -16,6 +16,7 @@ typedef struct sne_jni_call {
   JNIEnv *env;
   jobject host;
   jthrowable failure;
+  bool may_recover;  // the failure is a row's, and counts only if the engine says so
 } sne_jni_call;
 
 // Looks up the methods to call. False, with an exception pending, if one is missing.

@@ -217,11 +217,32 @@ static void spills_a_key_larger_than_memory(void **state) {
   }
 }
 
+// The build side's key 20 is larger than memory, amid keys that only one side has.
+static void merges_a_key_larger_than_memory(void **state) {
+  fixture *self = *state;
+  self->memory_limit = 0;
+  side large = make_side(self, SNE_LONG, 100000, 1, 1);
+  side small = make_side(self, SNE_LONG, 60, 1, 1);
+  for (int64_t row = 0; row < large.count; row++) {
+    large.values[2 * row] = row < 10 ? 2 * row : SNE_MAX(20, row - 99900);
+  }
+  for (int64_t row = 0; row < small.count; row++) small.values[2 * row] = row / 2 + 3;
+  const sne_kind kinds[] = {SNE_LONG, SNE_LONG};
+  large.rows = fixture_rows(self, kinds, 2, large.values, large.count);
+  small.rows = fixture_rows(self, kinds, 2, small.values, small.count);
+  for (join_kind kind = 0; kind <= SNE__PLAN__JOIN__KIND__EXISTENCE; kind++) {
+    const bool builds_left = kind == SNE__PLAN__JOIN__KIND__RIGHT_OUTER;
+    const scenario test = {
+        {builds_left ? large : small, builds_left ? small : large}, true, kind % 2};
+    assert_true(check_join(self, &test, kind, SNE__PLAN__JOIN__SIDE__RIGHT, true) > 0);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       FIXTURE_TEST(joins_unique_and_repeated_keys),  FIXTURE_TEST(joins_strings_and_wide_keys),
       FIXTURE_TEST(joins_keys_longer_than_a_batch),  FIXTURE_TEST(spills_by_partition),
-      FIXTURE_TEST(spills_a_key_larger_than_memory),
+      FIXTURE_TEST(spills_a_key_larger_than_memory), FIXTURE_TEST(merges_a_key_larger_than_memory),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

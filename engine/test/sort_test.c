@@ -55,7 +55,7 @@ static uint32_t id_of(const sne_store *rows, uint32_t row) {
 }
 
 static sne_store *run(fixture *self, Sne__Plan__Node *node, sne_store *input, bool spills) {
-  sne_budget_close(&self->context.budget);
+  sne_budget_shrink(&self->context.budget, 0);
   self->memory_limit = spills ? 0 : SIZE_MAX;
   sne_operator *root = fixture_operator(self, node, kinds, COLUMNS, &input, 1, NULL);
   sne_store *output = fixture_drain(self, root);

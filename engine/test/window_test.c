@@ -118,7 +118,7 @@ static sne_store *run_window(fixture *self, sne_store *input, const edge *frame,
   node.operator_case = SNE__PLAN__NODE__OPERATOR_WINDOW;
   node.window = &window;
 
-  sne_budget_close(&self->context.budget);
+  sne_budget_shrink(&self->context.budget, 0);
   self->memory_limit = spills ? 0 : SIZE_MAX;
   sne_operator *root = fixture_operator(self, &node, outputs, CALLS, &input, 1, NULL);
   sne_store *output = fixture_drain(self, root);
@@ -218,7 +218,7 @@ static void partial_limit_gives_up_without_losing_rows(void **state) {
   sne_store *input = random_rows(self, 400000, 4);
   const uint32_t expected = run_group_limit(self, input, 3, false)->count;
   for (uint32_t has_memory = 0; has_memory < 2; has_memory++) {
-    sne_budget_close(&self->context.budget);
+    sne_budget_shrink(&self->context.budget, 0);
     self->memory_limit = has_memory ? SIZE_MAX : 0;
     sne_store *candidates = run_group_limit(self, input, 3, true);
     assert_in_range(candidates->count, expected + 1, input->count - 1);

@@ -53,6 +53,7 @@ static void free_chunks(sne_memory *memory, chunk *newest) {
 
 void sne_arena_reset(sne_arena *arena) {
   if (!arena->chunk) return;
+  arena->peak = SNE_MAX(arena->peak, arena->size - (size_t)(arena->end - arena->next));
   free_chunks(arena->memory, arena->chunk->older);
   arena->chunk->older = NULL;
   arena->size = 0;

@@ -11,6 +11,7 @@ typedef struct sne_arena {
   uint8_t *end;
   struct sne_arena_chunk *chunk;  // the newest, which leads to the older ones
   size_t size;                    // of all chunks
+  size_t peak;                    // the most that a reset has found in use
 } sne_arena;
 
 void *sne_arena_allocate_in_new_chunk(sne_arena *arena, size_t size);

@@ -83,12 +83,14 @@ void sne_memory_clear(sne_memory *memory) {
 }
 
 static SNE_STATUS cover(sne_budget *budget, size_t needed) {
-  if (needed <= budget->granted) return SNE_OK;
+  if (needed <= budget->granted || budget->is_frozen) return SNE_OK;
   const size_t wanted = sne_round_up(needed - budget->granted, GRANT_STEP);
   size_t granted = 0;
-  SNE_TRY(budget->host->acquire_memory(budget->host->self, wanted, &granted));
+  budget->is_frozen = true;
+  const sne_status status = budget->host->acquire_memory(budget->host->self, wanted, &granted);
+  budget->is_frozen = false;
   budget->granted += granted;
-  return SNE_OK;
+  return status;
 }
 
 sne_status sne_memory_may_grow(sne_memory *memory, size_t extra, bool *may_grow) {
@@ -103,16 +105,15 @@ sne_status sne_memory_may_grow(sne_memory *memory, size_t extra, bool *may_grow)
 sne_status sne_budget_settle(sne_budget *budget) {
   // An operator that is still growing has asked for about twice what it holds.
   const size_t kept = 2 * budget->used + GRANT_STEP;
-  if (budget->granted > kept + GRANT_STEP) {
-    budget->host->release_memory(budget->host->self, budget->granted - kept);
-    budget->granted = kept;
-  }
+  if (budget->granted > kept + GRANT_STEP && !budget->is_frozen) sne_budget_shrink(budget, kept);
   return budget->used > SNE_MEMORY_FLOOR ? cover(budget, budget->used) : SNE_OK;
 }
 
-void sne_budget_close(sne_budget *budget) {
-  if (budget->granted) budget->host->release_memory(budget->host->self, budget->granted);
-  budget->granted = 0;
+void sne_budget_shrink(sne_budget *budget, size_t kept) {
+  if (budget->granted <= kept) return;
+  const size_t released = budget->granted - kept;
+  budget->granted = kept;
+  budget->host->release_memory(budget->host->self, released);
 }
 
 sne_status sne_buffer_reserve(sne_buffer *buffer, size_t extra) {

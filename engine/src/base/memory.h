@@ -20,6 +20,9 @@ typedef struct sne_budget {
   const sne_host *host;
   size_t used;
   size_t granted;  // by the host
+  // Set while the host is asked for memory or an operator is asked to spill: neither may start
+  // within the other.
+  bool is_frozen;
 } sne_budget;
 
 typedef struct sne_memory {
@@ -56,8 +59,8 @@ SNE_STATUS sne_memory_may_grow(sne_memory *memory, size_t extra, bool *may_grow)
 
 // Brings the host's grant into line with what the task holds. Cheap when they are close.
 SNE_STATUS sne_budget_settle(sne_budget *budget);
-// Returns the whole grant. The task's memories must be clear.
-void sne_budget_close(sne_budget *budget);
+// Returns what is granted above `kept` bytes.
+void sne_budget_shrink(sne_budget *budget, size_t kept);
 
 // A growable run of bytes. Start it as `{.memory = memory}`.
 typedef struct sne_buffer {

@@ -24,7 +24,9 @@ typedef unsigned __int128 sne_uint128;
 
 // SNE_VECTORISED compiles a function twice, portably and for AVX2; the loader picks one.
 // SNE_AVX2 marks a function of intrinsics, under `#ifdef __x86_64__`: call it if sne_use_avx2.
-#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
+#if defined(__SANITIZE_THREAD__)
+#define SNE_VECTORISED  // the loader would pick before the sanitiser has started
+#elif defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
 #define SNE_VECTORISED __attribute__((target_clones("arch=x86-64-v3", "default")))
 #elif defined(__x86_64__) && !defined(__clang__)
 #define SNE_VECTORISED __attribute__((target_clones("avx2", "default")))

@@ -4,6 +4,7 @@
 // files open at once and rewrites each byte only a few times.
 #define MERGE_WIDTH 24
 #define WRITE_SIZE (256 * SNE_KB)
+#define MAX_BUFFERED_BLOCK (128 * SNE_KB)
 
 // Precedes each block of a run, in memory and in a file.
 typedef struct label {
@@ -85,6 +86,7 @@ static sne_status read_label(run *source) {
 
 static sne_status start_merge(sne_shuffle_buffer *buffer, uint32_t first) {
   buffer->merge = (struct sne_shuffle_merge){first, first, 0};
+  buffer->large_block.memory = buffer->memory;
   for (uint32_t i = first; i < buffer->run_count; i++) {
     run *source = &buffer->runs[i];
     if (source->file != SNE_NO_HANDLE) {
@@ -97,6 +99,37 @@ static sne_status start_merge(sne_shuffle_buffer *buffer, uint32_t first) {
   return SNE_OK;
 }
 
+// Reads around the run's own buffer, since each run of a merge would keep one of that size.
+static sne_status take_large_block(sne_shuffle_buffer *buffer, run *source, size_t size,
+                                   sne_bytes *labelled) {
+  sne_buffer *block = &buffer->large_block;
+  for (block->size = 0; block->size < size;) {
+    sne_bytes part;
+    SNE_TRY(sne_stream_peek(&source->stream, 1, &part));
+    if (!part.size) return damaged(source);
+    part.size = SNE_MIN(part.size, size - block->size);
+    SNE_TRY(sne_buffer_append(block, part.data, part.size));
+    sne_stream_consume(&source->stream, part.size);
+  }
+  *labelled = (sne_bytes){block->data, size};
+  return SNE_OK;
+}
+
+static sne_status take_block(sne_shuffle_buffer *buffer, run *source, sne_bytes *labelled) {
+  const size_t size = sizeof(label) + source->next.size;
+  source->block_count--;
+  if (size > MAX_BUFFERED_BLOCK && source->file != SNE_NO_HANDLE) {
+    return take_large_block(buffer, source, size, labelled);
+  }
+  // The next label is buffered too, so that reading it does not move this block.
+  const size_t needed = size + (source->block_count ? sizeof(label) : 0);
+  SNE_TRY(sne_stream_peek(&source->stream, needed, labelled));
+  if (labelled->size < needed) return damaged(source);
+  labelled->size = size;
+  sne_stream_consume(&source->stream, size);
+  return SNE_OK;
+}
+
 // Gives a block with its label, or no bytes at the end.
 static sne_status merge_next(sne_shuffle_buffer *buffer, sne_bytes *labelled) {
   struct sne_shuffle_merge *merge = &buffer->merge;
@@ -105,13 +138,7 @@ static sne_status merge_next(sne_shuffle_buffer *buffer, sne_bytes *labelled) {
     for (; merge->next_run < buffer->run_count; merge->next_run++) {
       run *source = &buffer->runs[merge->next_run];
       if (source->next.partition != merge->partition) continue;
-      // The next label is buffered too, so that reading it does not move this block.
-      const size_t size = sizeof(label) + source->next.size;
-      const size_t needed = size + (--source->block_count ? sizeof(label) : 0);
-      SNE_TRY(sne_stream_peek(&source->stream, needed, labelled));
-      if (labelled->size < needed) return damaged(source);
-      labelled->size = size;
-      sne_stream_consume(&source->stream, size);
+      SNE_TRY(take_block(buffer, source, labelled));
       return read_label(source);
     }
     merge->next_run = merge->first_run;
@@ -139,6 +166,7 @@ static sne_status merge_to_file(sne_shuffle_buffer *buffer, uint32_t first, uint
     unwritten.size = 0;
   }
   sne_buffer_free(&unwritten);
+  sne_buffer_free(&buffer->large_block);
   drop_runs(buffer, first);
   buffer->runs[buffer->run_count++] = merged;
   buffer->spilled_count = buffer->run_count;

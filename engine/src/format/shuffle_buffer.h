@@ -19,6 +19,7 @@ typedef struct sne_shuffle_buffer {
   struct sne_shuffle_run *runs;  // the spilled ones first
   uint32_t run_count;
   uint32_t spilled_count;
+  sne_buffer large_block;
   struct sne_shuffle_merge {
     uint32_t first_run;
     uint32_t next_run;

@@ -4,6 +4,7 @@
 
 // An operator may be writing dozens of spills at once.
 #define WRITE_SIZE (32 * SNE_KB)
+#define MAX_KEPT_SIZE (256 * SNE_KB)
 
 struct sne_spill {
   const sne_host *host;
@@ -47,6 +48,7 @@ static sne_status flush(sne_spill *spill) {
   SNE_TRY(host->write_spill(host->self, spill->file, spill->unwritten.data, spill->unwritten.size));
   *spill->spilled_bytes += (int64_t)spill->unwritten.size;
   spill->unwritten.size = 0;
+  if (spill->unwritten.capacity > MAX_KEPT_SIZE) sne_buffer_free(&spill->unwritten);
   return SNE_OK;
 }
 

@@ -5,6 +5,7 @@
 // partition at a time in the same way.
 #include "operator/groups.h"
 #include "operator/partitions.h"
+#include "operator/reclaim.h"
 
 // Random keys are this distinct after this many rows only if there are over a million of them.
 #define ROWS_TO_JUDGE 131072
@@ -22,6 +23,8 @@ typedef struct aggregate {
   uint32_t handed_on;  // of the groups
   bool has_input_ended;
   bool bypasses;
+  bool is_grouping;
+  sne_partitions spilled;  // has no files until some groups of this round have spilled
   pending_file *pending;
 } aggregate;
 
@@ -32,50 +35,61 @@ static sne_status open_aggregate(sne_operator *base) {
   return SNE_OK;
 }
 
-// Whether the groups have to leave memory. Growing, their arrays double.
+// Spilling a few small groups frees nothing, and one group cannot be divided.
+static bool is_worth_spilling(const aggregate *self) {
+  const sne_operator *base = &self->base;
+  const uint32_t count = self->groups.count;
+  const size_t held = base->memory.used - base->scratch.size - base->lasting.size;
+  return count > SNE_BATCH_ROWS || (count > 1 && held > 2 * SNE_BATCH_BYTES);
+}
+
+// Whether the groups have to leave memory. Growing, their arrays double; leaving, they are copied.
 static SNE_STATUS is_full(aggregate *self, bool *full) {
   bool may_grow = true;
-  if (self->groups.count > SNE_BATCH_ROWS) {
-    SNE_TRY(sne_memory_may_grow(&self->base.memory, self->base.memory.used, &may_grow));
+  if (is_worth_spilling(self)) {
+    SNE_TRY(sne_operator_may_grow(&self->base, self->base.memory.used, &may_grow));
   }
   *full = !may_grow;
   return SNE_OK;
 }
 
-static SNE_STATUS spill_groups(aggregate *self, sne_partitions *partitions, uint32_t depth) {
+static SNE_STATUS spill_groups(aggregate *self) {
   sne_operator *base = &self->base;
-  if (!partitions->files[0]) {
-    SNE_TRY(sne_partitions_init(partitions, base, base->types, base->column_count, depth));
+  sne_partitions *spilled = &self->spilled;
+  if (!spilled->files[0]) {
+    SNE_TRY(sne_partitions_init(spilled, base, base->types, base->column_count, spilled->depth));
   }
-  for (uint32_t first = 0; first < self->groups.count; first += SNE_BATCH_ROWS) {
+  for (uint32_t first = 0; first < self->groups.count;) {
     sne_arena_reset(&base->scratch);
     SNE_TRY(sne_operator_check_cancelled(base));
     sne_batch rows;
     SNE_TRY(sne_groups_read(&self->groups, first, &base->scratch, &rows));
     const sne_batch keys = {rows.columns, self->groups.key_count, rows.count};
-    SNE_TRY(sne_partitions_write(partitions, &rows, &keys, &base->scratch));
+    SNE_TRY(sne_partitions_write(spilled, &rows, &keys, &base->scratch));
+    first += rows.count;
   }
+  sne_arena_free(&base->scratch);
   sne_groups_clear(&self->groups);
   return SNE_OK;
 }
 
-static SNE_STATUS postpone(aggregate *self, sne_partitions *partitions) {
-  SNE_TRY(spill_groups(self, partitions, partitions->depth));
-  SNE_TRY(sne_partitions_rewind(partitions));
+// Ends a round in which groups spilled, leaving all of them in pending files.
+static SNE_STATUS postpone(aggregate *self) {
+  sne_partitions *spilled = &self->spilled;
+  SNE_TRY(spill_groups(self));
+  SNE_TRY(sne_partitions_rewind(spilled));
   for (uint32_t i = 0; i < SNE_PARTITION_COUNT; i++) {
     pending_file *pending;
     SNE_SCRATCH(pending, &self->base.lasting, 1);
-    *pending = (pending_file){partitions->files[i], partitions->depth + 1, self->pending};
+    *pending = (pending_file){spilled->files[i], spilled->depth + 1, self->pending};
     self->pending = pending;
   }
   return SNE_OK;
 }
 
-// Groups the rest of the input or, if it is given, of a spill file. Leaves the groups in memory, or
-// all of them in pending files.
-static SNE_STATUS group_all(aggregate *self, sne_spill *file, uint32_t depth) {
+// Groups the rest of the input or, if it is given, of a spill file.
+static SNE_STATUS group_all(aggregate *self, sne_spill *file) {
   sne_operator *base = &self->base;
-  sne_partitions partitions = {0};
   for (;;) {
     sne_arena_reset(&base->scratch);
     sne_batch rows;
@@ -84,13 +98,13 @@ static SNE_STATUS group_all(aggregate *self, sne_spill *file, uint32_t depth) {
     if (!rows.count) break;
     bool full;
     SNE_TRY(is_full(self, &full));
-    if (full) SNE_TRY(spill_groups(self, &partitions, depth));
+    if (full) SNE_TRY(spill_groups(self));
     SNE_TRY(file ? sne_groups_merge(&self->groups, &rows, &base->scratch)
                  : sne_groups_add(&self->groups, &rows, &base->scratch));
   }
   sne_spill_free(file);
-  self->has_input_ended = true;
-  return partitions.files[0] ? postpone(self, &partitions) : SNE_OK;
+  self->has_input_ended |= !file;
+  return SNE_OK;
 }
 
 // Groups input until it ends, memory is short or grouping proves useless.
@@ -112,24 +126,39 @@ static SNE_STATUS group_some(aggregate *self) {
   return SNE_OK;
 }
 
+// One round: groups a pending file if there is one, and otherwise input.
+static SNE_STATUS group(aggregate *self) {
+  const pending_file *pending = self->pending;
+  if (pending) self->pending = pending->next;
+  self->spilled = (sne_partitions){.depth = pending ? pending->depth : 0};
+  self->is_grouping = true;
+  if (pending) {
+    SNE_TRY(group_all(self, pending->file));
+  } else {
+    SNE_TRY(self->base.node->aggregate->is_partial ? group_some(self) : group_all(self, NULL));
+  }
+  self->is_grouping = false;
+  return self->spilled.files[0] ? postpone(self) : SNE_OK;
+}
+
+// Groups that are being handed on stay: is_full has left as much again for other operators.
+static sne_status spill(sne_operator *base) {
+  aggregate *self = (aggregate *)base;
+  return self->is_grouping && is_worth_spilling(self) ? spill_groups(self) : SNE_OK;
+}
+
 static sne_status next(sne_operator *base, sne_batch *batch) {
   aggregate *self = (aggregate *)base;
   while (self->handed_on == self->groups.count) {
     if (self->has_input_ended && !self->pending) return SNE_OK;
     if (self->groups.keys) sne_groups_clear(&self->groups);
     self->handed_on = 0;
-    if (self->bypasses) {
+    if (self->bypasses && !self->pending) {
       sne_batch rows;
       SNE_TRY(sne_operator_next(base->children[0], &rows));
       return rows.count ? sne_groups_bypass(&self->groups, &rows, &base->scratch, batch) : SNE_OK;
     }
-    const pending_file *pending = self->pending;
-    if (pending) {
-      self->pending = pending->next;
-      SNE_TRY(group_all(self, pending->file, pending->depth));
-    } else {
-      SNE_TRY(base->node->aggregate->is_partial ? group_some(self) : group_all(self, NULL, 0));
-    }
+    SNE_TRY(group(self));
   }
   SNE_TRY(sne_groups_read(&self->groups, self->handed_on, &base->scratch, batch));
   self->handed_on += batch->count;
@@ -144,5 +173,8 @@ static sne_status take_filter(sne_operator *base, uint32_t column, const sne_key
   return sne_operator_offer_filter(base->children[0], plan->keys[column], filter);
 }
 
-const sne_operator_class sne_aggregate_class = {
-    .size = sizeof(aggregate), .open = open_aggregate, .next = next, .take_filter = take_filter};
+const sne_operator_class sne_aggregate_class = {.size = sizeof(aggregate),
+                                                .open = open_aggregate,
+                                                .next = next,
+                                                .take_filter = take_filter,
+                                                .spill = spill};

@@ -119,7 +119,9 @@ static SNE_STATUS finish(const sne_groups *groups, uint8_t *first_state, uint32_
 
 sne_status sne_groups_read(const sne_groups *groups, uint32_t first, sne_arena *scratch,
                            sne_batch *output) {
-  const uint32_t count = SNE_MIN(SNE_BATCH_ROWS, groups->count - first);
+  // Finishing copies what the states point to.
+  const size_t fitting = SNE_BATCH_BYTES * groups->count / (groups->heap.size + 1) + 1;
+  const uint32_t count = (uint32_t)SNE_MIN(SNE_MIN(SNE_BATCH_ROWS, groups->count - first), fitting);
   sne_vector *columns;
   SNE_SCRATCH(columns, scratch, groups->owner->column_count);
   if (groups->keys) SNE_TRY(sne_key_table_keys(groups->keys, first, count, scratch, columns));

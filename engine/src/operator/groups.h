@@ -29,7 +29,7 @@ void sne_groups_clear(sne_groups *groups);
 SNE_STATUS sne_groups_add(sne_groups *groups, const sne_batch *input, sne_arena *scratch);
 // Adds rows that sne_groups_read gave earlier.
 SNE_STATUS sne_groups_merge(sne_groups *groups, const sne_batch *earlier, sne_arena *scratch);
-// A batch of groups from `first` on, as rows of the node's output.
+// Some of the groups from `first` on, as rows of the node's output.
 SNE_STATUS sne_groups_read(const sne_groups *groups, uint32_t first, sne_arena *scratch,
                            sne_batch *output);
 // Turns each row of input into a row of output, as a group of its own. There must be no groups.

@@ -7,9 +7,10 @@
 typedef struct built_side {
   const sne_join_table *table;
   const sne_key_filter *filters;  // for each key; set for those that are integers
+  bool has_long_values;
 } built_side;
 
-typedef enum join_phase { BUILDING, PROBING, LEFTOVERS } join_phase;
+typedef enum join_phase { BUILDING, PROBING, LEFTOVERS, SPILLED } join_phase;
 
 typedef struct hash_join {
   sne_operator base;
@@ -67,16 +68,25 @@ static sne_status build_shared(void *argument, sne_memory *memory, const void **
   }
   SNE_TRY(sne_join_probe_index(&self->probe, table, side));
   built->table = table;
+  built->has_long_values = self->base.context->has_long_values;
   *object = built;
   return build_filters(self, side, built);
 }
 
-// Reads the build side into its table, or as much as fits. To find the smaller side, it reads
+// A table that is being probed stays.
+static sne_status spill_tables(sne_operator *base) {
+  hash_join *self = (hash_join *)base;
+  if (self->phase != BUILDING) return SNE_OK;
+  if (!self->spill) SNE_TRY(sne_join_spill_new(&self->probe, self->tables, &self->spill));
+  return sne_join_spill_tables(self->spill);
+}
+
+// Reads the build side into its table, unless it has to spill. To find the smaller side, it reads
 // whichever has given fewer rows until one ends.
-static SNE_STATUS read_build_side(hash_join *self, uint32_t *side, bool *is_full) {
+static SNE_STATUS read_build_side(hash_join *self, uint32_t *side) {
   const bool finds_smaller = self->probe.plan->build == SNE__PLAN__JOIN__SIDE__SMALLER;
   *side = planned_side(self);
-  for (*is_full = false; !*is_full;) {
+  while (!self->spill) {
     if (finds_smaller) {
       *side = self->tables[SNE_LEFT].rows.count < self->tables[SNE_RIGHT].rows.count ? SNE_LEFT
                                                                                      : SNE_RIGHT;
@@ -85,27 +95,19 @@ static SNE_STATUS read_build_side(hash_join *self, uint32_t *side, bool *is_full
     SNE_TRY(sne_operator_next(self->base.children[*side], &rows));
     if (!rows.count) break;
     SNE_TRY(sne_store_append(&self->tables[*side].rows, &rows));
-    SNE_TRY(sne_join_is_full(&self->base, &self->tables[*side], is_full));
+    bool is_full;
+    SNE_TRY(sne_join_is_full(&self->base, &self->tables[*side], &is_full));
+    if (is_full) SNE_TRY(spill_tables(&self->base));
   }
   return SNE_OK;
 }
 
-// Whether a filter offered to an operator could save more than this join's own look-up.
-static bool gains_from_filters(const sne_operator *node) {
-  const Sne__Plan__Node__OperatorCase kind = node->node->operator_case;
-  if (node->is_closed || !node->class->take_filter) return false;
-  if (kind == SNE__PLAN__NODE__OPERATOR_BLOCK_INPUT) return false;
-  if (kind != SNE__PLAN__NODE__OPERATOR_PROJECT && kind != SNE__PLAN__NODE__OPERATOR_FILTER) {
-    return true;
-  }
-  return gains_from_filters(node->children[0]);
-}
-
+// Whoever ends up holding a filter decides whether it is worth applying.
 static SNE_STATUS offer_filters(hash_join *self, uint32_t side, built_side built) {
   const sne_join_probe *probe = &self->probe;
   sne_operator *child = self->base.children[!side];
   if (!probe->plan->filters_probe || !sne_join_probe_drops_unmatched(probe, !side) ||
-      !gains_from_filters(child)) {
+      child->is_closed || !child->class->take_filter) {
     return SNE_OK;
   }
   if (!built.filters) SNE_TRY(build_filters(self, side, &built));
@@ -117,36 +119,32 @@ static SNE_STATUS offer_filters(hash_join *self, uint32_t side, built_side built
   return SNE_OK;
 }
 
-// Gives the probe its first table, if there is one.
-static SNE_STATUS build(hash_join *self, bool *has_table) {
-  sne_operator *base = &self->base;
+// Gives the probe its table, or spills both sides, and says whether there may be rows to give.
+static SNE_STATUS build(hash_join *self, bool *has_rows) {
+  sne_context *context = self->base.context;
   const ProtobufCBinaryData shared_id = self->probe.plan->shared_id;
   uint32_t side = planned_side(self);
   built_side built = {0};
+  if (!shared_id.len) SNE_TRY(read_build_side(self, &side));
+  self->phase = self->spill ? SPILLED : PROBING;
+  if (self->spill) return sne_join_spill_children(self->spill);
   if (shared_id.len) {
-    SNE_TRY(sne_shared_acquire(base->context->host, (sne_bytes){shared_id.data, shared_id.len},
+    SNE_TRY(sne_shared_acquire(context->host, (sne_bytes){shared_id.data, shared_id.len},
                                build_shared, self, &self->shared));
     built = *(const built_side *)sne_shared_object(self->shared);
+    context->has_long_values |= built.has_long_values;
   } else {
-    bool is_full;
-    SNE_TRY(read_build_side(self, &side, &is_full));
-    if (is_full) {
-      SNE_SCRATCH(self->spill, &base->lasting, 1);
-      SNE_TRY(sne_join_spill_start(self->spill, &self->probe, self->tables));
-      return sne_join_spill_next_table(self->spill, has_table);
-    }
     SNE_TRY(sne_join_probe_index(&self->probe, &self->tables[side], side));
     built.table = &self->tables[side];
   }
-  *has_table = built.table->rows.count || !sne_join_probe_drops_unmatched(&self->probe, !side);
-  if (!*has_table) return SNE_OK;
+  *has_rows = built.table->rows.count || !sne_join_probe_drops_unmatched(&self->probe, !side);
+  if (!*has_rows) return SNE_OK;
   SNE_TRY(sne_join_probe_use(&self->probe, built.table, side));
   return offer_filters(self, side, built);
 }
 
 // Starts the probe on its next batch, if there is one.
 static SNE_STATUS next_input(hash_join *self, bool *has_input) {
-  if (self->spill) return sne_join_spill_next_input(self->spill, has_input);
   const uint32_t side = !self->probe.build_side;
   sne_store *read_ahead = &self->tables[side].rows;
   sne_batch rows;
@@ -169,10 +167,7 @@ static sne_status next(sne_operator *base, sne_batch *batch) {
   hash_join *self = (hash_join *)base;
   for (bool goes_on = true; goes_on;) {
     switch (self->phase) {
-      case BUILDING:
-        self->phase = PROBING;
-        SNE_TRY(build(self, &goes_on));
-        break;
+      case BUILDING: SNE_TRY(build(self, &goes_on)); break;
       case PROBING: {
         SNE_TRY(sne_join_probe_next(&self->probe, batch));
         if (batch->count) return SNE_OK;
@@ -182,12 +177,8 @@ static sne_status next(sne_operator *base, sne_batch *batch) {
         if (!has_input) self->phase = LEFTOVERS;
         break;
       }
-      case LEFTOVERS:
-        SNE_TRY(sne_join_probe_leftovers(&self->probe, batch));
-        if (batch->count || !self->spill) return SNE_OK;
-        self->phase = PROBING;
-        SNE_TRY(sne_join_spill_next_table(self->spill, &goes_on));
-        break;
+      case LEFTOVERS: return sne_join_probe_leftovers(&self->probe, batch);
+      case SPILLED: return sne_join_spill_next(self->spill, batch);
     }
   }
   return SNE_OK;
@@ -205,4 +196,5 @@ const sne_operator_class sne_hash_join_class = {.size = sizeof(hash_join),
                                                 .open = open_join,
                                                 .next = next,
                                                 .take_filter = take_filter,
+                                                .spill = spill_tables,
                                                 .close = close_join};

@@ -1,7 +1,10 @@
 // Merge join of two sorted inputs. It takes a run of one side, a batch's worth of whole keys, into
 // a table, and probes that with the other side's rows up to the run's last key. So it holds little
 // more than the rows of one key, and keeps the probing side's order.
-#include "operator/join_probe.h"
+//
+// If a key outgrows memory, both sides' rows of it go to files and are joined after the rest of its
+// run. The result is then still in the order of the keys.
+#include "operator/join_spill.h"
 #include "table/order.h"
 
 // A child's current batch, less the rows already used.
@@ -10,17 +13,23 @@ typedef struct cursor {
   uint32_t used;
 } cursor;
 
+typedef enum run_phase { LOADING, PROBING, LEFTOVERS, LARGE_KEY, ENDED } run_phase;
+
 typedef struct merge_join {
   sne_operator base;
   sne_join_probe probe;
   uint32_t build_side;
   Sne__Plan__SortKey **order;
   cursor cursors[2];
-  sne_join_table run;
-  bool has_run;
+  sne_join_table tables[2];
+  sne_join_table *run;  // the build side's table
+  sne_store last_row;   // of the run, as it was before any rows spilled
+  run_phase phase;
   bool is_last_run;
-  bool is_run_probed;
   sne_arena input_views;
+
+  sne_join_files large_key;  // without files, unless the run's last key has spilled
+  sne_join_spill *spill;
 } merge_join;
 
 static sne_status open_join(sne_operator *base) {
@@ -33,8 +42,15 @@ static sne_status open_join(sne_operator *base) {
   static Sne__Plan__SortKey ascending = {.nulls_first = true};
   SNE_SCRATCH(self->order, &base->lasting, self->probe.key_count);
   for (uint32_t key = 0; key < self->probe.key_count; key++) self->order[key] = &ascending;
+  for (uint32_t side = SNE_LEFT; side <= SNE_RIGHT; side++) {
+    const sne_operator *child = base->children[side];
+    SNE_TRY(
+        sne_store_init(&self->tables[side].rows, &base->memory, child->types, child->column_count));
+  }
+  self->run = &self->tables[self->build_side];
   const sne_operator *child = base->children[self->build_side];
-  return sne_store_init(&self->run.rows, &base->memory, child->types, child->column_count);
+  SNE_TRY(sne_store_init(&self->last_row, &base->memory, child->types, child->column_count));
+  return sne_join_spill_new(&self->probe, self->tables, &self->spill);
 }
 
 // Leaves the cursor without rows only at the side's end.
@@ -56,95 +72,161 @@ static SNE_STATUS keys_of(merge_join *self, uint32_t side, sne_batch rows, sne_b
                            &self->base.scratch, keys);
 }
 
-// How many of a cursor's rows are at or before the run's last key.
-static SNE_STATUS count_within_run(merge_join *self, uint32_t side, uint32_t *count) {
-  const cursor *at = &self->cursors[side];
+// Moves `*row` past the rows of a side that come before the run's last key and, if `passes_ties`,
+// those that have it.
+static SNE_STATUS skip_to_last_key(merge_join *self, uint32_t side, sne_batch rows,
+                                   bool passes_ties, uint32_t *row) {
   sne_batch keys;
-  sne_batch run_keys;
-  SNE_TRY(keys_of(self, side, at->rows, &keys));
-  SNE_TRY(keys_of(self, self->build_side, sne_store_rows(&self->run.rows), &run_keys));
-  uint32_t low = at->used;
-  for (uint32_t high = at->rows.count; low < high;) {
-    const uint32_t middle = low + (high - low) / 2;
-    if (sne_order_compare(self->order, self->probe.key_count, keys.columns, middle,
-                          run_keys.columns, run_keys.count - 1) <= 0) {
-      low = middle + 1;
+  sne_batch last;
+  SNE_TRY(keys_of(self, side, rows, &keys));
+  SNE_TRY(keys_of(self, self->build_side, sne_store_rows(&self->last_row), &last));
+  for (uint32_t high = rows.count; *row < high;) {
+    const uint32_t middle = *row + (high - *row) / 2;
+    if (sne_order_compare(self->order, self->probe.key_count, keys.columns, middle, last.columns,
+                          0) < (int)passes_ties) {
+      *row = middle + 1;
     } else {
       high = middle;
     }
   }
-  *count = low - at->used;
   return SNE_OK;
+}
+
+// Takes a side's next rows that are before the run's last key, or at it too: none if it has passed.
+static SNE_STATUS take_within_run(merge_join *self, uint32_t side, bool takes_ties,
+                                  sne_arena *arena, sne_batch *rows) {
+  cursor *at = &self->cursors[side];
+  SNE_TRY(refill(self, side));
+  uint32_t end = at->used;
+  if (at->rows.count) SNE_TRY(skip_to_last_key(self, side, at->rows, takes_ties, &end));
+  return take(at, end - at->used, arena, rows);
 }
 
 // A key with a null matches nothing, so its rows need not be in one run.
 static bool run_ends_with_null(const merge_join *self) {
-  const sne_store *rows = &self->run.rows;
   const uint32_t *keys = self->probe.sides[self->build_side].keys;
   for (uint32_t key = 0; key < self->probe.key_count; key++) {
-    if (sne_vector_is_null(&rows->columns[keys[key]], rows->count - 1)) return true;
+    if (sne_vector_is_null(&self->last_row.columns[keys[key]], 0)) return true;
   }
   return false;
 }
 
+static SNE_STATUS new_file(merge_join *self, uint32_t side) {
+  const sne_join_side *columns = &self->probe.sides[side];
+  return sne_operator_new_spill(&self->base, columns->types, columns->column_count,
+                                &self->large_key.sides[side]);
+}
+
+// Writes the rest of a side's rows with the run's last key.
+static SNE_STATUS spill_rest(merge_join *self, uint32_t side) {
+  for (;;) {
+    sne_batch rows;
+    sne_arena_reset(&self->base.scratch);
+    SNE_TRY(take_within_run(self, side, true, &self->base.scratch, &rows));
+    if (!rows.count) return sne_spill_rewind(self->large_key.sides[side]);
+    SNE_TRY(sne_spill_write(self->large_key.sides[side], &rows));
+  }
+}
+
+// Leaves in the run only the rows before its last key.
+static SNE_STATUS spill_last_key(merge_join *self) {
+  const uint32_t side = self->build_side;
+  sne_batch rows = sne_store_rows(&self->run->rows);
+  uint32_t first = 0;
+  SNE_TRY(skip_to_last_key(self, side, rows, false, &first));
+  SNE_TRY(sne_batch_slice(&rows, first, rows.count - first, &self->base.scratch, &rows));
+  SNE_TRY(new_file(self, side));
+  SNE_TRY(sne_spill_write(self->large_key.sides[side], &rows));
+  self->run->rows.count = first;
+  return spill_rest(self, side);
+}
+
+// Adds the rest of the rows with the run's last key.
+static SNE_STATUS complete_run(merge_join *self) {
+  for (bool is_full = false; !is_full;) {
+    sne_batch rows;
+    sne_arena_reset(&self->base.scratch);
+    SNE_TRY(take_within_run(self, self->build_side, true, &self->base.scratch, &rows));
+    if (!rows.count) return SNE_OK;
+    SNE_TRY(sne_store_append(&self->run->rows, &rows));
+    SNE_TRY(sne_join_is_full(&self->base, self->run, &is_full));
+  }
+  return spill_last_key(self);
+}
+
+// The last run is empty, and meets the rest of the other side.
 static SNE_STATUS load_run(merge_join *self) {
   const uint32_t side = self->build_side;
   cursor *at = &self->cursors[side];
-  sne_join_table_clear(&self->run);
-  for (;;) {
-    sne_arena_reset(&self->base.scratch);
-    SNE_TRY(refill(self, side));
-    self->is_last_run = !at->rows.count;
-    if (self->is_last_run) break;
-    uint32_t count = at->rows.count - at->used;
-    if (self->run.rows.count) {
-      if (run_ends_with_null(self)) break;
-      SNE_TRY(count_within_run(self, side, &count));
-    }
+  sne_join_table_clear(self->run);
+  SNE_TRY(refill(self, side));
+  self->is_last_run = !at->rows.count;
+  if (!self->is_last_run) {
     sne_batch rows;
-    SNE_TRY(take(at, count, &self->base.scratch, &rows));
-    SNE_TRY(sne_store_append(&self->run.rows, &rows));
-    if (at->used < at->rows.count) break;
+    SNE_TRY(take(at, at->rows.count - at->used, &self->base.scratch, &rows));
+    SNE_TRY(sne_store_append(&self->run->rows, &rows));
+    SNE_TRY(sne_batch_slice(&rows, rows.count - 1, 1, &self->base.scratch, &rows));
+    sne_store_reset(&self->last_row);
+    SNE_TRY(sne_store_append(&self->last_row, &rows));
+    if (!run_ends_with_null(self)) SNE_TRY(complete_run(self));
   }
-  self->has_run = true;
-  self->is_run_probed = false;
-  SNE_TRY(sne_join_probe_index(&self->probe, &self->run, side));
-  return sne_join_probe_use(&self->probe, &self->run, side);
+  self->phase = PROBING;
+  SNE_TRY(sne_join_probe_index(&self->probe, self->run, side));
+  return sne_join_probe_use(&self->probe, self->run, side);
 }
 
 // Starts the probe on the next rows that belong to this run, or finds that there are none.
 static SNE_STATUS next_input(merge_join *self) {
   const uint32_t side = !self->build_side;
-  cursor *at = &self->cursors[side];
-  SNE_TRY(refill(self, side));
-  uint32_t count = at->rows.count - at->used;
-  if (count && !self->is_last_run) SNE_TRY(count_within_run(self, side, &count));
-  self->is_run_probed = !count;
-  if (!count) return SNE_OK;
   sne_batch rows;
   sne_arena_reset(&self->input_views);
-  SNE_TRY(take(at, count, &self->input_views, &rows));
-  return sne_join_probe_start(&self->probe, &rows, NULL, true);
+  if (self->is_last_run) {
+    if (!sne_join_probe_drops_unmatched(&self->probe, side)) SNE_TRY(refill(self, side));
+    cursor *at = &self->cursors[side];
+    SNE_TRY(take(at, at->rows.count - at->used, &self->input_views, &rows));
+  } else {
+    const bool has_last_key = !self->large_key.sides[self->build_side];
+    SNE_TRY(take_within_run(self, side, has_last_key, &self->input_views, &rows));
+  }
+  if (rows.count) return sne_join_probe_start(&self->probe, &rows, NULL, true);
+  self->phase = LEFTOVERS;
+  return SNE_OK;
+}
+
+static SNE_STATUS start_large_key(merge_join *self) {
+  sne_join_table_clear(self->run);
+  SNE_TRY(new_file(self, !self->build_side));
+  SNE_TRY(spill_rest(self, !self->build_side));
+  sne_join_spill_add(self->spill, &self->large_key);
+  self->phase = LARGE_KEY;
+  return SNE_OK;
+}
+
+static void end_run(merge_join *self) {
+  self->large_key = (sne_join_files){0};
+  const bool has_probe_ended = self->base.children[!self->build_side]->is_closed;
+  const bool is_rest_dropped =
+      has_probe_ended && sne_join_probe_drops_unmatched(&self->probe, self->build_side);
+  self->phase = self->is_last_run || is_rest_dropped ? ENDED : LOADING;
 }
 
 static sne_status next(sne_operator *base, sne_batch *batch) {
   merge_join *self = (merge_join *)base;
-  if (!self->has_run) SNE_TRY(load_run(self));
   for (;;) {
-    SNE_TRY(self->is_run_probed ? sne_join_probe_leftovers(&self->probe, batch)
-                                : sne_join_probe_next(&self->probe, batch));
-    if (batch->count) return SNE_OK;
+    if (self->phase == PROBING) SNE_TRY(sne_join_probe_next(&self->probe, batch));
+    if (self->phase == LEFTOVERS) SNE_TRY(sne_join_probe_leftovers(&self->probe, batch));
+    if (self->phase == LARGE_KEY) SNE_TRY(sne_join_spill_next(self->spill, batch));
+    if (batch->count || self->phase == ENDED) return SNE_OK;
     sne_arena_reset(&base->scratch);
-    if (!self->is_run_probed) {
+    if (self->phase == LOADING) {
+      SNE_TRY(load_run(self));
+    } else if (self->phase == PROBING) {
       SNE_TRY(next_input(self));
-      continue;
+    } else if (self->phase == LEFTOVERS && self->large_key.sides[self->build_side]) {
+      SNE_TRY(start_large_key(self));
+    } else {
+      end_run(self);
     }
-    const bool has_probe_ended = base->children[!self->build_side]->is_closed;
-    if (self->is_last_run ||
-        (has_probe_ended && sne_join_probe_drops_unmatched(&self->probe, self->build_side))) {
-      return SNE_OK;
-    }
-    SNE_TRY(load_run(self));
   }
 }
 

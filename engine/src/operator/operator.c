@@ -1,11 +1,13 @@
 #include "operator/operator.h"
 
+#include "base/stack.h"
 #include "operator/classes.h"
 
 #define CANCEL_CHECK_NANOSECONDS 50000000U
 
 sne_status sne_operator_create(sne_context *context, uint32_t node, int64_t *metrics,
                                sne_arena *arena, sne_operator **created) {
+  SNE_TRY(sne_stack_check());
   const Sne__Plan__Node *message = context->plan->message->nodes[node];
   const sne_operator_class *class = sne_operator_class_of(message);
   if (!class) return SNE_FAIL(SNE_ERROR_INTERNAL, "node %u of the plan has no operator", node);
@@ -35,6 +37,10 @@ sne_status sne_operator_create(sne_context *context, uint32_t node, int64_t *met
         sne_operator_create(context, child, metrics, arena, &self->children[self->child_count]));
     self->child_count++;
   }
+  if (class->spill) {
+    self->next_holder = context->holders;
+    context->holders = self;
+  }
   *created = self;
   return SNE_OK;
 }
@@ -57,6 +63,14 @@ sne_status sne_operator_check_cancelled(sne_operator *self) {
   return consult_host(self->context, sne_clock_nanoseconds());
 }
 
+static SNE_STATUS run(sne_operator *self, sne_batch *batch, sne_piece *piece) {
+  SNE_TRY(sne_stack_check());
+  SNE_TRY(ensure_open(self));
+  if (batch) return sne_batch_cut_next(self, batch);
+  sne_arena_reset(&self->scratch);
+  return self->class->next_piece(self, piece);
+}
+
 // Gives a batch or a piece, whichever is asked for, and keeps the metrics.
 static SNE_STATUS advance(sne_operator *self, sne_batch *batch, sne_piece *piece) {
   if (self->is_closed) return SNE_OK;
@@ -64,9 +78,14 @@ static SNE_STATUS advance(sne_operator *self, sne_batch *batch, sne_piece *piece
   const uint64_t attributed = context->attributed_time;
   const uint64_t start = sne_clock_nanoseconds();
   SNE_TRY(consult_host(context, start));
-  SNE_TRY(ensure_open(self));
-  sne_arena_reset(&self->scratch);
-  SNE_TRY(batch ? self->class->next(self, batch) : self->class->next_piece(self, piece));
+  SNE_TRY(context->spill_status);
+  sne_operator *parent = context->running;
+  if (parent && context->makes_strings) sne_batch_pace(parent, &self->cutter);
+  context->running = self;
+  const sne_status status = run(self, batch, piece);
+  context->running = parent;
+  SNE_TRY(context->spill_status);
+  SNE_TRY(status);
   if (batch ? !batch->count : !piece->bytes.size) sne_operator_close(self);
 
   const uint64_t elapsed = sne_clock_nanoseconds() - start;
@@ -91,6 +110,7 @@ sne_status sne_operator_next_piece(sne_operator *self, sne_piece *piece) {
 sne_status sne_operator_offer_filter(sne_operator *self, uint32_t column,
                                      const sne_key_filter *filter) {
   if (self->is_closed || !self->class->take_filter) return SNE_OK;
+  SNE_TRY(sne_stack_check());
   SNE_TRY(ensure_open(self));
   return self->expressions.is_volatile ? SNE_OK : self->class->take_filter(self, column, filter);
 }

@@ -9,6 +9,9 @@
 
 #include "expr/expr.h"
 #include "expr/key_filter.h"
+#include "operator/batch_size.h"
+
+typedef struct sne_operator sne_operator;
 
 // What the operators of one task share.
 typedef struct sne_context {
@@ -20,9 +23,14 @@ typedef struct sne_context {
   const uint8_t *skipped_nodes;
   uint64_t attributed_time;    // nanoseconds that some operator's metric already has
   uint64_t next_cancel_check;  // on the clock
-} sne_context;
 
-typedef struct sne_operator sne_operator;
+  sne_operator *running;    // the innermost one that has been called, or NULL
+  sne_operator *holders;    // a list of those whose class has `spill`
+  sne_status spill_status;  // a holder that failed to spill must not go on
+  // See operator/batch_size.h.
+  bool makes_strings;
+  bool has_long_values;
+} sne_context;
 
 typedef struct sne_operator_class {
   size_t size;  // of the operator's struct
@@ -34,6 +42,9 @@ typedef struct sne_operator_class {
   sne_status (*next_piece)(sne_operator *self, sne_piece *piece);
   // Optional: see sne_operator_offer_filter. It is called after `open`.
   sne_status (*take_filter)(sne_operator *self, uint32_t column, const sne_key_filter *filter);
+  // Optional: frees what memory it can. It is called only between calls to `next` or while that
+  // waits for a child, and must leave the latest batch valid.
+  sne_status (*spill)(sne_operator *self);
   // Optional, for what is not in `memory`. It is called even if `open` failed.
   void (*close)(sne_operator *self);
 } sne_operator_class;
@@ -54,6 +65,8 @@ struct sne_operator {
   sne_expr_scope expressions;
   int64_t *metrics;     // SNE_METRIC_COUNT of them; rows, time and peak memory are kept for it
   bool is_below_limit;  // see operator/row_map.h
+  sne_batch_cutter cutter;
+  sne_operator *next_holder;
   bool is_open;
   bool is_closed;
 };
@@ -61,7 +74,8 @@ struct sne_operator {
 // Makes the operators of a node and all below it in `arena`. `metrics` has a row for each node.
 SNE_STATUS sne_operator_create(sne_context *context, uint32_t node, int64_t *metrics,
                                sne_arena *arena, sne_operator **created);
-// Goes on giving no rows after the end. Checks for cancellation.
+// Gives at most SNE_BATCH_BYTES or one row, and goes on giving no rows after the end. Checks for
+// cancellation.
 SNE_STATUS sne_operator_next(sne_operator *self, sne_batch *batch);
 SNE_STATUS sne_operator_next_piece(sne_operator *self, sne_piece *piece);
 // Says that rows whose `column` fails the filter are of no use, so the operator may drop them or

@@ -3,8 +3,8 @@
 // per partition but a counter, so thousands of partitions and tiny inputs are both cheap.
 #include "format/shuffle_buffer.h"
 #include "format/unsafe_row.h"
-#include "operator/operator.h"
 #include "operator/partitioner.h"
+#include "operator/reclaim.h"
 #include "vector/selection.h"
 
 // Less staging stays in cache; more makes larger blocks.
@@ -96,6 +96,14 @@ static void free_staging(shuffle_output *self) {
   sne_buffer_free(&self->sorted);
 }
 
+static sne_status spill(sne_operator *base) {
+  shuffle_output *self = (shuffle_output *)base;
+  if (self->has_all_rows) return SNE_OK;
+  SNE_TRY(encode_staged(self));
+  free_staging(self);
+  return sne_shuffle_buffer_spill(&self->buffer);
+}
+
 static sne_status stage(shuffle_output *self, const sne_batch *batch) {
   sne_buffer *partitions = &self->staged_partitions;
   SNE_TRY(sne_buffer_reserve(partitions, batch->count * sizeof(uint32_t)));
@@ -107,12 +115,8 @@ static sne_status stage(shuffle_output *self, const sne_batch *batch) {
   // The staged rows are yet to be sorted and encoded, each of which takes up to their size again.
   const size_t size = self->staged.count * self->row_width + self->staged.strings.size;
   bool may_grow;
-  SNE_TRY(sne_memory_may_grow(&self->base.memory, 2 * size, &may_grow));
-  if (!may_grow) {
-    SNE_TRY(encode_staged(self));
-    free_staging(self);
-    return sne_shuffle_buffer_spill(&self->buffer);
-  }
+  SNE_TRY(sne_operator_may_grow(&self->base, 2 * size, &may_grow));
+  if (!may_grow) return spill(&self->base);
   // The arena keeps a chunk when it is reset, which must not count as staged.
   const size_t unused = (size_t)(self->staged.strings.end - self->staged.strings.next);
   const size_t wanted = self->buffer.partition_count * STAGED_BYTES_PER_PARTITION;
@@ -148,4 +152,5 @@ static void close_shuffle_output(sne_operator *base) {
 const sne_operator_class sne_shuffle_output_class = {.size = sizeof(shuffle_output),
                                                      .open = open_shuffle_output,
                                                      .next_piece = next_piece,
+                                                     .spill = spill,
                                                      .close = close_shuffle_output};

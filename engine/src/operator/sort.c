@@ -35,6 +35,10 @@ static sne_status sort_take_filter(sne_operator *base, uint32_t column,
   return sne_operator_offer_filter(base->children[0], column, filter);
 }
 
+static sne_status sort_spill(sne_operator *base) {
+  return sne_sorter_spill(&((sort *)base)->sorter);
+}
+
 static void sort_close(sne_operator *base) { sne_sorter_close(&((sort *)base)->sorter); }
 
 const sne_operator_class sne_sort_class = {
@@ -42,5 +46,6 @@ const sne_operator_class sne_sort_class = {
     .open = sort_open,
     .next = sort_next,
     .take_filter = sort_take_filter,
+    .spill = sort_spill,
     .close = sort_close,
 };

@@ -4,7 +4,7 @@
 
 sne_status sne_sort_merge_init(sne_sort_merge *merge, sne_operator *owner,
                                Sne__Plan__SortKey *const *keys, uint32_t key_count) {
-  *merge = (sne_sort_merge){.owner = owner, .keys = keys, .key_count = key_count};
+  *merge = (sne_sort_merge){.keys = keys, .key_count = key_count};
   for (uint32_t i = 0; i < SNE_MERGE_WIDTH; i++) {
     SNE_SCRATCH(merge->inputs[i].keys, &owner->lasting, key_count);
   }
@@ -63,7 +63,7 @@ static uint32_t find_end(const sne_sort_merge *merge, const sne_merge_input *inp
 }
 
 // No row yet unread comes before the end of the batch that ends first, so take all rows up to that.
-sne_status sne_sort_merge_take(sne_sort_merge *merge, sne_store *rows) {
+sne_status sne_sort_merge_take(sne_sort_merge *merge, sne_arena *scratch, sne_store *rows) {
   const sne_merge_input *bound = NULL;
   for (uint32_t i = 0; i < SNE_MERGE_WIDTH; i++) {
     sne_merge_input *input = &merge->inputs[i];
@@ -78,8 +78,7 @@ sne_status sne_sort_merge_take(sne_sort_merge *merge, sne_store *rows) {
     const uint32_t end = find_end(merge, input, bound);
     if (end == input->taken) continue;
     sne_batch slice;
-    SNE_TRY(sne_batch_slice(&input->batch, input->taken, end - input->taken, &merge->owner->scratch,
-                            &slice));
+    SNE_TRY(sne_batch_slice(&input->batch, input->taken, end - input->taken, scratch, &slice));
     SNE_TRY(sne_store_append(rows, &slice));
     input->taken = end;
   }

@@ -17,7 +17,6 @@ typedef struct sne_merge_input {
 } sne_merge_input;
 
 typedef struct sne_sort_merge {
-  sne_operator *owner;
   Sne__Plan__SortKey *const *keys;
   uint32_t key_count;
   sne_merge_input inputs[SNE_MERGE_WIDTH];
@@ -29,7 +28,7 @@ SNE_STATUS sne_sort_merge_init(sne_sort_merge *merge, sne_operator *owner,
 void sne_sort_merge_start(sne_sort_merge *merge, sne_spill **runs, uint32_t run_count);
 // Appends to `rows` the next rows of the merge, or none at its end. They are all before the rows of
 // later calls, but among themselves still need a stable sort, which is cheap for so few.
-SNE_STATUS sne_sort_merge_take(sne_sort_merge *merge, sne_store *rows);
+SNE_STATUS sne_sort_merge_take(sne_sort_merge *merge, sne_arena *scratch, sne_store *rows);
 void sne_sort_merge_close(sne_sort_merge *merge);
 
 #endif

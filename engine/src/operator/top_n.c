@@ -3,6 +3,7 @@
 // It collects candidates and now and then trims them to the limit. The last one left is the bound:
 // a later row is a candidate only if it comes before it. Few do, so most rows cost one comparison,
 // or none once the scan applies the bound as a key filter.
+#include "operator/reclaim.h"
 #include "operator/sorter.h"
 #include "table/order.h"
 
@@ -84,8 +85,14 @@ static sne_status add_batch(top_n *self, sne_batch *batch) {
   if (self->bound.count) SNE_TRY(keep_candidates(self, batch));
   if (batch->count == 0) return SNE_OK;
   SNE_TRY(sne_sorter_add(&self->sorter, batch));
-  if (self->sorter.rows.count < limit + SNE_MAX(limit, MIN_TRIMMED_ROWS)) return SNE_OK;
-  return tighten_bound(self);
+  const sne_store *rows = &self->sorter.rows;
+  const uint32_t least = rows->strings.size > SNE_BATCH_BYTES ? 1 : MIN_TRIMMED_ROWS;
+  if (rows->count < limit + SNE_MAX(limit, least)) return SNE_OK;
+  // A trim copies what it keeps. Without room for that, the sorter's runs end at the limit.
+  bool has_room;
+  SNE_TRY(
+      sne_operator_may_grow(&self->base, sne_store_size(rows) / rows->count * limit, &has_room));
+  return has_room ? tighten_bound(self) : SNE_OK;
 }
 
 static sne_status read_input(top_n *self) {
@@ -115,11 +122,16 @@ static sne_status top_n_next(sne_operator *base, sne_batch *batch) {
   return sne_sorter_next(&self->sorter, batch);
 }
 
+static sne_status top_n_spill(sne_operator *base) {
+  return sne_sorter_spill(&((top_n *)base)->sorter);
+}
+
 static void top_n_close(sne_operator *base) { sne_sorter_close(&((top_n *)base)->sorter); }
 
 const sne_operator_class sne_top_n_class = {
     .size = sizeof(top_n),
     .open = top_n_open,
     .next = top_n_next,
+    .spill = top_n_spill,
     .close = top_n_close,
 };

@@ -3,6 +3,7 @@
 // It buffers input up to the last partition that begins in a batch, so the buffered rows are whole
 // partitions: many small ones or a large one. It then hands them on a batch at a time, with the
 // outputs of each call. Beyond what window_rows.h describes, a buffered row takes one byte.
+#include "operator/reclaim.h"
 #include "operator/window_call.h"
 #include "table/order_breaks.h"
 
@@ -27,7 +28,9 @@ typedef struct window {
   uint32_t taken;
 
   sne_store buffered;  // empty if the rows have spilled
+  bool is_buffering;
   bool has_spilled;
+  uint32_t max_rows;  // of a batch, so that one of the buffered rows is small enough to load
   sne_buffer breaks;  // one for each buffered row
   uint32_t given;     // buffered rows handed on
   sne_window_batch *current;
@@ -40,13 +43,8 @@ static sne_status spill_batch(window *self, const sne_batch *batch) {
   return SNE_OK;
 }
 
-static sne_status spill_if_full(window *self) {
+static sne_status spill_buffered(window *self) {
   sne_store *buffered = &self->buffered;
-  const bool will_grow = buffered->count + SNE_BATCH_ROWS > buffered->capacity;
-  bool has_room;
-  SNE_TRY(
-      sne_memory_may_grow(&self->base.memory, will_grow ? sne_store_size(buffered) : 0, &has_room));
-  if (has_room) return SNE_OK;
   const sne_batch all = sne_store_rows(buffered);
   for (uint32_t row = 0; row < all.count; row += SNE_BATCH_ROWS) {
     sne_batch batch;
@@ -58,6 +56,12 @@ static sne_status spill_if_full(window *self) {
   sne_store_clear(buffered);
   self->has_spilled = true;
   return SNE_OK;
+}
+
+static sne_status spill_if_full(window *self) {
+  bool has_room;
+  SNE_TRY(sne_operator_may_grow(&self->base, sne_store_growth(&self->buffered), &has_room));
+  return has_room ? SNE_OK : spill_buffered(self);
 }
 
 // Buffers the rows of the input up to `end`.
@@ -72,6 +76,10 @@ static sne_status take_input(window *self, uint32_t end) {
   SNE_TRY(sne_batch_slice(&self->input, self->taken, count, &self->base.scratch, &batch));
   SNE_TRY(sne_buffer_append(&self->breaks, self->input_breaks + self->taken, count));
   self->taken = end;
+  if (self->base.context->has_long_values) {
+    const size_t fitting = SNE_BATCH_BYTES * count / (sne_batch_string_bytes(&batch) + 1) + 1;
+    self->max_rows = (uint32_t)SNE_MIN(self->max_rows, fitting);
+  }
   return self->has_spilled ? spill_batch(self, &batch) : sne_store_append(&self->buffered, &batch);
 }
 
@@ -81,7 +89,9 @@ static sne_status buffer_partitions(window *self) {
   // The arrays of one large partition would otherwise crowd out the other operators.
   if (sne_store_size(&self->buffered) > SNE_MEMORY_FLOOR / 2) sne_store_clear(&self->buffered);
   sne_store_reset(&self->buffered);
+  self->is_buffering = true;
   self->has_spilled = false;
+  self->max_rows = SNE_BATCH_ROWS;
   self->breaks.size = self->given = 0;
   for (;;) {
     SNE_TRY(take_input(self, self->input.count));
@@ -99,6 +109,7 @@ static sne_status buffer_partitions(window *self) {
       SNE_TRY(spill_if_full(self));
     }
   }
+  self->is_buffering = false;
   for (uint32_t i = 0; i < self->reader_count; i++) {
     SNE_TRY(sne_window_rows_start(self->readers[i], &self->buffered));
   }
@@ -131,7 +142,7 @@ static sne_status advance_current(window *self) {
   const uint32_t remaining = (uint32_t)self->breaks.size - self->given;
   // Buffered rows are often a few more than a batch: make two of similar size.
   const uint32_t count =
-      remaining <= SNE_BATCH_ROWS ? remaining : SNE_MIN(remaining / 2, SNE_BATCH_ROWS);
+      remaining <= self->max_rows ? remaining : SNE_MIN(remaining / 2, self->max_rows);
   current->first = rows->released = self->given;
   current->breaks = self->breaks.data + self->given;
   self->given += count;
@@ -218,6 +229,11 @@ static sne_status window_open(sne_operator *base) {
   return SNE_OK;
 }
 
+static sne_status window_spill(sne_operator *base) {
+  window *self = (window *)base;
+  return self->is_buffering && self->buffered.count ? spill_buffered(self) : SNE_OK;
+}
+
 static void window_close(sne_operator *base) {
   window *self = (window *)base;
   for (uint32_t i = 0; i < self->reader_count; i++) sne_window_rows_stop(self->readers[i]);
@@ -227,5 +243,6 @@ const sne_operator_class sne_window_class = {
     .size = sizeof(window),
     .open = window_open,
     .next = window_next,
+    .spill = window_spill,
     .close = window_close,
 };

@@ -3,7 +3,7 @@
 // Sorted input streams through. The partial form takes input in any order: it numbers partitions
 // by their keys, collects candidates, and now and then sorts and trims them. The last candidate of
 // a full partition is its bound, and later rows past that are dropped on arrival.
-#include "operator/operator.h"
+#include "operator/reclaim.h"
 #include "table/key_table.h"
 #include "table/order_breaks.h"
 #include "table/sort.h"
@@ -90,6 +90,7 @@ static sne_status trim_batch(group_limit *self, const uint32_t *order, uint32_t 
   uint8_t fills[SNE_BATCH_ROWS];
   sne_batch batch;
   sne_arena_reset(scratch);
+  SNE_TRY(sne_operator_check_cancelled(&self->base));
   SNE_TRY(sne_batch_select(&all, order, order_count, scratch, &batch));
   SNE_TRY(rank_rows(self, &batch, rows, &count, fills));
   if (count == 0) return SNE_OK;
@@ -183,7 +184,7 @@ static sne_status collect(group_limit *self) {
     bool has_room;
     const size_t to_trim =
         sne_store_size(candidates) + (size_t)candidates->count * SNE_SORT_ROW_BYTES;
-    SNE_TRY(sne_memory_may_grow(&self->base.memory, to_trim, &has_room));
+    SNE_TRY(sne_operator_may_grow(&self->base, to_trim, &has_room));
     if (!has_room || candidates->count > SNE_STORE_MAX_ROWS / 2) return SNE_OK;
     const uint32_t untrimmed = candidates->count - self->trimmed_count;
     if (untrimmed < SNE_MAX(self->trimmed_count, MIN_TRIMMED_ROWS)) continue;

@@ -1,13 +1,27 @@
 #include "plan/plan.h"
 
-static void *allocate_in_arena(void *arena, size_t size) { return sne_arena_allocate(arena, size); }
+#include "base/stack.h"
 
-static void leave_in_arena(SNE_UNUSED void *arena, SNE_UNUSED void *data) {}
+typedef struct unpacking {
+  sne_arena *arena;
+  bool lacks_memory;  // protobuf-c fails in the same way for that and for a malformed message
+} unpacking;
+
+static void *allocate_in_arena(void *state, size_t size) {
+  unpacking *self = state;
+  void *data = sne_arena_allocate(self->arena, size);
+  self->lacks_memory |= !data;
+  return data;
+}
+
+static void leave_in_arena(SNE_UNUSED void *state, SNE_UNUSED void *data) {}
 
 sne_status sne_plan_unpack(const ProtobufCMessageDescriptor *descriptor, sne_bytes encoded,
                            sne_arena *arena, void **message) {
-  ProtobufCAllocator allocator = {allocate_in_arena, leave_in_arena, arena};
+  unpacking state = {arena};
+  ProtobufCAllocator allocator = {allocate_in_arena, leave_in_arena, &state};
   *message = protobuf_c_message_unpack(descriptor, &allocator, encoded.size, encoded.data);
+  if (state.lacks_memory) return SNE_ERROR_MEMORY;
   return *message ? SNE_OK : SNE_FAIL(SNE_ERROR_INTERNAL, "cannot decode a %s", descriptor->name);
 }
 
@@ -20,6 +34,7 @@ static SNE_STATUS decode_type(const Sne__Plan__Type *message, sne_arena *arena, 
                               : *sne_type_of(kind);
   type->child_count = (uint32_t)message->n_children;
   if (!type->child_count) return SNE_OK;
+  SNE_TRY(sne_stack_check());
   return sne_plan_types(message->children, message->n_children, arena, &type->children);
 }
 

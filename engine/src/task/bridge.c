@@ -33,10 +33,11 @@ sne_status sne_bridge_evaluate(void *self, uint32_t function, const sne_batch *a
   caller->metrics[SNE_METRIC_HOST_ROWS] += arguments->count;
   sne_buffer rows = {.memory = &caller->memory};
   sne_buffer results = {.memory = &caller->memory};
-  SNE_TRY(sne_unsafe_rows_write(arguments, arena, &rows));
-  SNE_TRY(call_host(caller->context->host, function, &rows, &results));
-  SNE_TRY(read_results(&results, type, arguments->count, arena, result));
+  sne_status status = sne_unsafe_rows_write(arguments, arena, &rows);
+  if (status == SNE_OK) status = call_host(caller->context->host, function, &rows, &results);
+  if (status == SNE_OK) status = read_results(&results, type, arguments->count, arena, result);
+  // The caller may go on after a row's error.
   sne_buffer_free(&rows);
   sne_buffer_free(&results);
-  return SNE_OK;
+  return status;
 }

@@ -1,7 +1,7 @@
 // The public interface: a task is a tree of operators over a plan that its stage's tasks share.
 #include "base/pages.h"
 #include "base/shared.h"
-#include "operator/operator.h"
+#include "operator/reclaim.h"
 #include "task/bridge.h"
 
 #define NANOSECONDS_PER_MILLISECOND 1000000U
@@ -35,6 +35,7 @@ static SNE_STATUS create_operators(sne_task *task, const sne_task_options *optio
       .budget.host = &task->host,
       .partition = options->partition,
   };
+  task->context.makes_strings = sne_plan_makes_strings(task->context.plan);
   sne_arena arena = {.memory = &task->memory};
   if (options->skipped_nodes) {
     uint8_t *skipped;
@@ -64,13 +65,20 @@ sne_status sne_task_next(sne_task *task, sne_piece *piece) {
   return sne_operator_next_piece(task->root, piece);
 }
 
+sne_status sne_task_spill(sne_task *task, size_t wanted) {
+  const size_t held = task->context.budget.used;
+  SNE_TRY(sne_reclaim_for_host(&task->context, wanted));
+  if (task->context.budget.used < held) sne_pages_trim();  // the host is about to use the room
+  return SNE_OK;
+}
+
 void sne_task_metrics(const sne_task *task, int64_t *metrics) {
   memcpy(metrics, task->metrics, node_count(task) * SNE_METRIC_COUNT * sizeof *metrics);
 }
 
 void sne_task_close(sne_task *task) {
   if (task->root) sne_operator_close(task->root);
-  sne_budget_close(&task->context.budget);
+  sne_budget_shrink(&task->context.budget, 0);
   sne_shared_release(task->plan);
   sne_memory memory = task->memory;
   sne_memory_clear(&memory);

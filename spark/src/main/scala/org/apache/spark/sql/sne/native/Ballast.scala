@@ -2,6 +2,7 @@ package org.apache.spark.sql.sne.native
 
 import java.lang.management.ManagementFactory
 import java.lang.ref.SoftReference
+import java.util.concurrent.TimeUnit
 
 import scala.collection.mutable
 import scala.jdk.CollectionConverters._
@@ -11,44 +12,56 @@ import scala.jdk.CollectionConverters._
  * are given back to the system. Shrinking the heap instead takes a full collection, does not stop
  * it from growing again, and fails where the initial size is the maximum, as on Kubernetes.
  *
- * The arrays are held softly, so they are never the cause of running out of heap.
+ * The arrays are held softly, so they are never the cause of running out of heap. There are none
+ * but under G1: other collectors move large arrays, which makes them resident again.
  */
 private[native] object Ballast {
+  private final val ChunkSize = 32L << 20
 
-  /** With its header, an array fills whole G1 regions of any size. */
-  private final val ChunkSize = (32 << 20) - 64
+  /** Less its header, so that an array fills whole G1 regions. */
+  private final val ArraySize = ChunkSize.toInt - 64
 
-  /** Other collectors move large arrays, which makes them resident again. */
-  val isEffective: Boolean =
-    ManagementFactory.getGarbageCollectorMXBeans.asScala.exists(_.getName.startsWith("G1"))
+  /** Making an array touches all its pages, so one is kept a while for the next task. */
+  private val KeptNanoseconds = TimeUnit.SECONDS.toNanos(5)
 
-  private val chunks = mutable.ArrayBuffer.empty[SoftReference[Array[Byte]]]
-  private var neededChunks = 0
-  private var recentPeak = 0
+  private val oldGeneration =
+    ManagementFactory.getMemoryPoolMXBeans.asScala.find(_.getName == "G1 Old Gen")
 
-  /** Grows to about `size` bytes. What is no longer needed stays a while, for the next task. */
-  def need(size: Long): Unit = synchronized {
-    val count = (size / ChunkSize).toInt.max(0)
-    if (count > neededChunks) {
-      chunks.filterInPlace(_.get() != null)
-      // A heap with no room for another array has no idle part to give up.
-      try for (_ <- chunks.length until count) addChunk()
-      catch { case _: OutOfMemoryError => () }
-    }
-    neededChunks = count
-    recentPeak = recentPeak.max(count)
+  private final class Chunk(val zeros: SoftReference[Array[Byte]], var neededAt: Long)
+
+  private val chunks = mutable.ArrayBuffer.empty[Chunk]
+
+  def size: Long = synchronized {
+    chunks.filterInPlace(_.zeros.get() != null)
+    chunks.length * ChunkSize
   }
 
-  /** Lets go of what has not been needed since the last call. */
+  /** Grows to at least `wanted` bytes, as far as the heap has room to spare. */
+  def need(wanted: Long): Unit = synchronized {
+    var hasRoom = true
+    while (hasRoom && size < wanted) hasRoom = addChunk()
+    val now = System.nanoTime()
+    chunks.iterator.take(((wanted + ChunkSize - 1) / ChunkSize).toInt).foreach(_.neededAt = now)
+  }
+
+  /** Lets go of what has not been needed for a while. */
   def dropUnused(): Unit = synchronized {
-    neededChunks = if (Engine.memoryInUse() == 0) 0 else neededChunks
-    chunks.takeInPlace(recentPeak)
-    recentPeak = neededChunks
+    val now = System.nanoTime()
+    chunks.filterInPlace(now - _.neededAt < KeptNanoseconds)
   }
 
-  private def addChunk(): Unit = {
-    val zeros = new Array[Byte](ChunkSize)
-    Engine.discardZeros(zeros)
-    chunks += new SoftReference(zeros)
+  /**
+   * Stays well clear of a full heap. Catching the OutOfMemoryError would be too late, since YARN
+   * has the JVM kill itself on the first.
+   */
+  private def addChunk(): Boolean = oldGeneration.exists { old =>
+    val heap = Runtime.getRuntime.maxMemory()
+    val count = chunks.length
+    heap - old.getUsage.getUsed > heap / 4 + ChunkSize && {
+      val zeros = new Array[Byte](ArraySize)
+      Engine.discardZeros(zeros)
+      chunks += new Chunk(new SoftReference(zeros), System.nanoTime())
+      size > count * ChunkSize // or else the collector made room by taking the others
+    }
   }
 }

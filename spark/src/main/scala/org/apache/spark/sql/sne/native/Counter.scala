@@ -24,6 +24,7 @@ object Counter {
   val HostRows: Counter = count(6, "hostRows", "rows handed to Spark")
   val PrunedRows: Counter = count(7, "prunedRows", "rows skipped without decoding")
   val KeyFilteredRows: Counter = count(8, "keyFilteredRows", "rows dropped by join keys")
+  val RowChecksum: Counter = count(9, "rowChecksum", "checksum of rows")
 
   val All: List[Counter] = List(
     Rows,
@@ -34,7 +35,8 @@ object Counter {
     RowBytes,
     HostRows,
     PrunedRows,
-    KeyFilteredRows)
+    KeyFilteredRows,
+    RowChecksum)
 
   /** For a node that holds rows. */
   val Memory: List[Counter] = List(PeakMemory, SpilledBytes)

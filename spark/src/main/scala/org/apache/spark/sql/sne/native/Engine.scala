@@ -14,6 +14,9 @@ private[native] object Engine {
   /** Sets `piece` to its address, size, partition and row count. */
   @native def next(host: Host, task: Long, piece: Array[Long]): Unit
 
+  /** Has the task release about `wanted` bytes. It may be called from within `next`. */
+  @native def spill(host: Host, task: Long, wanted: Long): Unit
+
   /** Writes the task's counters and frees it. */
   @native def close(host: Host, task: Long, counters: Array[Long]): Unit
 

@@ -13,12 +13,14 @@ import org.apache.spark.util.Utils
  * engine/jni/host.c finds these methods by name and signature.
  *
  * @param context null outside a Spark task
+ * @param giveBack answers Spark's request to spill
  */
 private[native] final class Host(
     plan: NativePlan,
     context: TaskContext,
     partition: Int,
-    val inputs: HostInputs) {
+    inputs: HostInputs,
+    giveBack: Long => Unit) {
   import Host.NoHandle
 
   private val streams = mutable.LongMap.empty[HostStream]
@@ -29,6 +31,7 @@ private[native] final class Host(
   private val inputStreams = Array.fill(inputs.count)(NoHandle)
 
   private lazy val functions = new plan.functions.Evaluator(partition)
+  private lazy val process = ProcessMemory.current
   private var memory: Option[TaskMemory] = None
   @volatile private var isCancelled = false
 
@@ -59,7 +62,10 @@ private[native] final class Host(
 
   def createSpill(): Long = add(spills, new SpillFile)
 
-  def writeSpill(spill: Int, address: Long, size: Long): Unit = spills(spill).write(address, size)
+  def writeSpill(spill: Int, address: Long, size: Long): Unit = {
+    checkCancelled()
+    spills(spill).write(address, size)
+  }
 
   def openSpill(spill: Int): Long = add(streams, spills(spill).open())
 
@@ -68,7 +74,7 @@ private[native] final class Host(
 
   /** Outside a Spark task nothing is budgeted, as with Spark's own work on the driver. */
   def acquireMemory(wanted: Long): Long = {
-    if (memory.isEmpty && context != null) memory = Some(TaskMemory.of(context))
+    if (memory.isEmpty && context != null) memory = Some(TaskMemory(context, giveBack))
     memory.fold(wanted)(_.acquire(wanted, plan.exchangesRows))
   }
 
@@ -77,6 +83,7 @@ private[native] final class Host(
   def checkCancelled(): Unit = {
     if (context != null) context.killTaskIfInterrupted()
     if (isCancelled) throw new TaskKilledException("The task ended while SNE was running")
+    if (context != null) process.check()
   }
 
   /** Throws the engine's own failure. */

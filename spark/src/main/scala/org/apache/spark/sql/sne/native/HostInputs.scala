@@ -7,15 +7,9 @@ import org.apache.spark.util.Utils
 private[native] final class HostInputs(val count: Int, open: Int => Iterator[TaskInput]) {
   private val pending = new Array[Iterator[TaskInput]](count)
   private val current = new Array[TaskInput](count)
-  private val lastUse = new Array[Long](count)
-  private var useCount = 0L
 
   /** What gave the input's current stream. */
-  def apply(input: Int): TaskInput = {
-    useCount += 1
-    lastUse(input) = useCount
-    current(input)
-  }
+  def apply(input: Int): TaskInput = current(input)
 
   def nextStream(input: Int): Option[HostStream] = {
     if (pending(input) == null) pending(input) = open(input)
@@ -26,11 +20,6 @@ private[native] final class HostInputs(val count: Int, open: Int => Iterator[Tas
       if (stream.isEmpty) close(input)
     }
     stream
-  }
-
-  def explain(error: NativeException): Option[Throwable] = {
-    val latestFirst = current.indices.filter(current(_) != null).sortBy(-lastUse(_))
-    latestFirst.iterator.flatMap(current(_).explain(error)).nextOption()
   }
 
   def closeAll(): Unit = current.indices.foreach(input => Utils.tryLogNonFatalError(close(input)))

@@ -3,12 +3,7 @@ package org.apache.spark.sql.sne.native
 import org.apache.spark.SparkException
 
 /** A failure inside the engine. `status` is its `sne_status`; the JNI library constructs these. */
-final class NativeException(val status: Int, message: String) extends SparkException(message) {
-  import NativeException._
-
-  /** Whether a file or a block is to blame, rather than the engine or the machine. */
-  def isAboutData: Boolean = status == Io || status == Corrupt || status == Unsupported
-}
+final class NativeException(val status: Int, message: String) extends SparkException(message)
 
 object NativeException {
   final val Memory = 2

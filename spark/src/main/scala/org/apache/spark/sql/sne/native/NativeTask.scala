@@ -1,6 +1,7 @@
 package org.apache.spark.sql.sne.native
 
 import java.nio.ByteBuffer
+import java.util.concurrent.locks.ReentrantLock
 
 import org.apache.spark.{SparkException, TaskContext}
 import org.apache.spark.memory.SparkOutOfMemoryError
@@ -14,7 +15,7 @@ import org.apache.spark.util.TaskCompletionListener
  *
  * It closes, and reports its metrics, after its last piece, on failure, or when the Spark task
  * ends. That may come while another thread is still reading, so every use of the engine or of its
- * memory holds this object's lock.
+ * memory holds a lock.
  *
  * @param context null outside a Spark task
  */
@@ -30,10 +31,13 @@ final class NativeTask private[sne] (
 
   NativeLibrary.require()
 
-  private val host = new Host(plan, context, stagePartition, new HostInputs(inputCount, openInput))
+  private val host =
+    new Host(plan, context, stagePartition, new HostInputs(inputCount, openInput), spill)
+  private val lock = new ReentrantLock
   private var handle = 0L
   private var isClosed = false
   private var isExhausted = false
+  private var spillFailure: Option[Throwable] = None
 
   /** The current piece: its address, size, partition and row count. */
   private val piece = new Array[Long](4)
@@ -41,7 +45,7 @@ final class NativeTask private[sne] (
   if (context != null) context.addTaskCompletionListener(this)
 
   /** Moves to the next piece, which is never empty. False at the end. */
-  def next(): Boolean = synchronized {
+  def next(): Boolean = locked {
     if (!isExhausted) {
       requireOpen()
       try {
@@ -49,7 +53,7 @@ final class NativeTask private[sne] (
           handle = Engine.open(host, plan.id, plan.bytes, stagePartition, skippedNodes)
         Engine.next(host, handle, piece)
       } catch {
-        case error: Throwable => fail(error)
+        case error: Throwable => fail(spillFailure.getOrElse(error))
       }
       isExhausted = size == 0
       if (isExhausted) close()
@@ -75,14 +79,14 @@ final class NativeTask private[sne] (
   }
 
   /** Copies the piece to the start of `bytes`. */
-  def copyTo(bytes: Array[Byte]): Unit = synchronized {
+  def copyTo(bytes: Array[Byte]): Unit = locked {
     requireOpen()
     require(size <= bytes.length)
     Platform.copyMemory(null, piece(0), bytes, Platform.BYTE_ARRAY_OFFSET, size)
   }
 
   /** Lends the piece without copying it, as a direct buffer that must not outlive `use`. */
-  def withBuffer[T](use: ByteBuffer => T): T = synchronized {
+  def withBuffer[T](use: ByteBuffer => T): T = locked {
     requireOpen()
     use(Engine.buffer(piece(0), size))
   }
@@ -92,13 +96,32 @@ final class NativeTask private[sne] (
   override def close(): Unit = {
     // Another thread may be inside the engine: this makes it leave.
     host.cancel()
-    synchronized {
+    locked {
       if (!isClosed) {
         isClosed = true
         try if (handle != 0) closeInEngine()
         finally host.closeAll()
       }
     }
+  }
+
+  /**
+   * Spark asks while it holds the lock on the task's memory, for which a thread inside the engine
+   * may be waiting. So this never waits for that thread.
+   */
+  private def spill(wanted: Long): Unit = if (lock.tryLock()) {
+    try if (handle != 0 && !isClosed && spillFailure.isEmpty) Engine.spill(host, handle, wanted)
+    catch {
+      case error: Throwable =>
+        spillFailure = Some(error)
+        throw translate(error)
+    } finally lock.unlock()
+  }
+
+  private def locked[T](body: => T): T = {
+    lock.lock()
+    try body
+    finally lock.unlock()
   }
 
   private def closeInEngine(): Unit = {
@@ -111,21 +134,19 @@ final class NativeTask private[sne] (
     if (isClosed) throw new IllegalStateException("The native task was closed before its end")
 
   private def fail(error: Throwable): Nothing = {
-    val thrown = error match {
-      case native: NativeException => translate(native)
-      case fromHost => fromHost
-    }
+    val thrown = translate(error)
     try close()
     catch { case later: Exception => thrown.addSuppressed(later) }
     throw thrown
   }
 
-  private def translate(error: NativeException): Throwable = error.status match {
-    case NativeException.Memory =>
+  private def translate(error: Throwable): Throwable = error match {
+    case native: NativeException if native.status == NativeException.Memory =>
       // Unlike any other OutOfMemoryError, this fails the task and spares the executor.
       val parameters = java.util.Map.of("consumerToSpill", "SNE", "message", error.getMessage)
       new SparkOutOfMemoryError("SPILL_OUT_OF_MEMORY", parameters)
-    case _ if error.isAboutData => host.inputs.explain(error).getOrElse(error)
-    case _ => SparkException.internalError(s"SNE: ${error.getMessage}", error)
+    case native: NativeException if native.status == NativeException.Internal =>
+      SparkException.internalError(s"SNE: ${error.getMessage}", error)
+    case _ => error
   }
 }

@@ -2,13 +2,15 @@ package org.apache.spark.sql.sne.native
 
 import java.lang.management.ManagementFactory
 import java.nio.file.{Files, Path}
+import java.util.concurrent.TimeUnit
 
 import scala.jdk.CollectionConverters._
 
 import com.sun.management.OperatingSystemMXBean
 
-import org.apache.spark.{SparkContext, SparkEnv}
+import org.apache.spark.{SparkConf, SparkContext, SparkEnv}
 import org.apache.spark.internal.config
+import org.apache.spark.internal.config.ConfigEntry
 import org.apache.spark.memory.MemoryMode
 import org.apache.spark.util.Utils
 
@@ -16,10 +18,10 @@ import org.apache.spark.util.Utils
  * Keeps the heap and the engine together inside the process's limit. Spark's pools do not: they
  * count bytes of a heap that stays resident whether or not it is in use.
  *
- * Native memory first takes the slack, which is what the limit leaves beside a full heap and the
- * JVM's own needs. By default an executor has none, so beyond it the heap pays, through a
- * [[Ballast]] of the same size. Where that cannot work, the engine gets what the limit leaves above
- * the JVM's resident memory, measured at each grant.
+ * The engine may have whatever the limit leaves above the JVM's resident memory. Once that is too
+ * little, the heap pays: a [[Ballast]] takes as much of it as the engine needs beyond the slack,
+ * which is what the limit leaves beside a full heap and the JVM's own needs. So the process is
+ * either within its limit or no larger than Spark alone could make it.
  */
 private[native] final class ProcessMemory(private val env: SparkEnv) {
   import ProcessMemory._
@@ -30,22 +32,16 @@ private[native] final class ProcessMemory(private val env: SparkEnv) {
   private val isOnHeap = env.memoryManager.tungstenMemoryMode == MemoryMode.ON_HEAP
   private val heap = Runtime.getRuntime.maxMemory()
 
-  /** The container's or else the machine's memory and, on an executor, what it was given. */
+  /** What Spark asks a cluster for, unless the container or the machine has less. */
   private val limit: Long = {
     val system = ManagementFactory.getPlatformMXBean(classOf[OperatingSystemMXBean])
-    val overhead = conf.get(config.EXECUTOR_MEMORY_OVERHEAD).map(_ * MB).getOrElse {
-      val share = (heap * conf.get(config.EXECUTOR_MEMORY_OVERHEAD_FACTOR)).toLong
-      share.max(conf.get(config.EXECUTOR_MIN_MEMORY_OVERHEAD) * MB)
-    }
+    val overhead = if (isLocal) DriverOverhead else ExecutorOverhead
     val offHeap = if (isOnHeap) 0L else conf.get(config.MEMORY_OFFHEAP_SIZE)
-    system.getTotalMemorySize.min(if (isLocal) Long.MaxValue else heap + overhead + offHeap)
+    system.getTotalMemorySize.min(heap + overhead.of(conf, heap) + offHeap)
   }
 
   /** The JVM's own needs are taken to be Spark's default overhead. */
-  private val slack = limit - heap - (heap / 10).max(384 * MB)
-
-  /** A ballast needs a heap that fits the limit, and a pool that keeps Spark off its part of it. */
-  private val usesBallast = isOnHeap && Ballast.isEffective && limit > heap
+  private val slack = (limit - heap - (heap / 10).max(384 * MB)).max(0)
 
   private val slots: Int = {
     val takesAllCores = master.startsWith("spark://") && !conf.contains(config.EXECUTOR_CORES)
@@ -57,45 +53,84 @@ private[native] final class ProcessMemory(private val env: SparkEnv) {
   }
 
   private var granted = 0L
+  @volatile private var nextCheck = System.nanoTime()
 
-  private def pool: Long = {
-    val manager = env.memoryManager
-    if (isOnHeap) manager.maxOnHeapStorageMemory + manager.onHeapExecutionMemoryUsed
-    else manager.maxOffHeapStorageMemory + manager.offHeapExecutionMemoryUsed
-  }
+  private def heapPool: Long =
+    env.memoryManager.maxOnHeapStorageMemory + env.memoryManager.onHeapExecutionMemoryUsed
+
+  private def pool: Long =
+    if (isOnHeap) heapPool
+    else env.memoryManager.maxOffHeapStorageMemory + env.memoryManager.offHeapExecutionMemoryUsed
 
   /** What Spark's pool lets a task hold when all slots are busy. */
   def taskShare: Long = pool / slots
 
-  /** How much of `wanted` a task that holds `held` may ask Spark's pool for. */
-  def admit(wanted: Long, held: Long): Long = {
-    // Broadcast tables belong to no task, so they come off what all tasks together may have.
-    val native = synchronized(granted) + Engine.memoryShared()
-    val withinLimit =
-      if (usesBallast || native + wanted <= slack) wanted
-      else (limit - Margin - (residentBytes() - Engine.memoryInUse())).max(slack) - native
-    wanted.min(withinLimit.min(pool - native).max(TaskFloor - held))
+  /** Sets aside as much of `wanted` as a task that holds `held` may ask Spark's pool for. */
+  def reserve(wanted: Long, held: Long): Long = {
+    val admitted = synchronized {
+      // Broadcast tables belong to no task, so they come off what all tasks together may have.
+      val claimed = granted + Engine.memoryShared()
+      val withinPool = wanted.min(pool - claimed).max(0)
+      val withinLimit = makeRoom(claimed + withinPool) - claimed
+      val admitted = wanted.min(withinPool.min(withinLimit).max(TaskFloor - held)).max(0)
+      granted += admitted
+      admitted
+    }
+    if (admitted < wanted) Engine.releaseIdle(IdleWhenShortMilliseconds)
+    admitted
   }
 
-  /** Records a grant or, if negative, its return. */
-  def add(size: Long): Unit = {
-    val total = synchronized {
-      granted += size
-      granted
-    }
-    if (usesBallast) {
-      val native = (total + Engine.memoryShared()).max(Engine.memoryInUse())
-      Ballast.need((native - slack.max(0)).min(pool))
-    }
+  def release(size: Long): Unit = synchronized(granted -= size)
+
+  /** Call it often: the heap grows too, and not all that the engine holds was granted. */
+  def check(): Unit = if (System.nanoTime() - nextCheck > 0) synchronized {
+    nextCheck = System.nanoTime() + CheckNanoseconds
+    makeRoom(granted + Engine.memoryShared())
+  }
+
+  /** Has the heap pay for `claimed` native bytes if it must, and gives how many there may be. */
+  private def makeRoom(claimed: Long): Long = {
+    val inUse = Engine.memoryInUse()
+    val native = claimed.max(inUse)
+    if (native <= slack) return slack
+    val room = limit - Margin - (residentBytes() - inUse)
+    // The room that the ballast has made is no reason to let it go.
+    if (native > room - Ballast.size) Ballast.need((native - slack + Margin).min(heapPool))
+    // With a heap that is larger than the limit, a ballast bounds nothing.
+    if (limit > heap) room.max(slack + Ballast.size) else room
   }
 }
 
 private[native] object ProcessMemory {
   private final val MB = 1L << 20
+
+  /** For mapped files, and for what the process gains between two checks. */
   private final val Margin = 64 * MB
+  private val CheckNanoseconds = TimeUnit.MILLISECONDS.toNanos(20)
+
+  /** Longer than the gap between two tasks of a stage, which share their broadcast tables. */
+  private final val IdleWhenShortMilliseconds = 200
 
   /** What a task may always ask for, so that a full process slows it but never stalls it. */
   private final val TaskFloor = 32 * MB
+
+  private final class Overhead(
+      fixed: ConfigEntry[Option[Long]],
+      factor: ConfigEntry[Double],
+      least: ConfigEntry[Long]) {
+    def of(conf: SparkConf, heap: Long): Long =
+      conf.get(fixed).fold((heap * conf.get(factor)).toLong.max(conf.get(least) * MB))(_ * MB)
+  }
+
+  private val ExecutorOverhead = new Overhead(
+    config.EXECUTOR_MEMORY_OVERHEAD,
+    config.EXECUTOR_MEMORY_OVERHEAD_FACTOR,
+    config.EXECUTOR_MIN_MEMORY_OVERHEAD)
+
+  private val DriverOverhead = new Overhead(
+    config.DRIVER_MEMORY_OVERHEAD,
+    config.DRIVER_MEMORY_OVERHEAD_FACTOR,
+    config.DRIVER_MIN_MEMORY_OVERHEAD)
 
   private var instance: ProcessMemory = _
 
@@ -109,6 +144,9 @@ private[native] object ProcessMemory {
   /** Without the page cache, which the system can take back. */
   private def residentBytes(): Long = {
     val status = Files.readAllLines(Path.of("/proc/self/status")).asScala
-    status.filter(_.startsWith("RssAnon:")).map(_.filter(_.isDigit).toLong << 10).sum
+    def field(name: String): Long =
+      status.filter(_.startsWith(name)).map(_.filter(_.isDigit).toLong << 10).sum
+    // ZGC's heap is shared memory, and is counted once for each of its mappings.
+    field("RssAnon:") + field("RssShmem:").min(Runtime.getRuntime.totalMemory())
   }
 }

@@ -1,15 +1,22 @@
 package org.apache.spark.sql.sne.native
 
 import java.util.concurrent.ConcurrentHashMap
+import java.util.concurrent.atomic.AtomicLong
 
 import org.apache.spark.TaskContext
 import org.apache.spark.memory.{MemoryConsumer, TaskMemoryManager}
 
 /**
- * The native memory of one Spark task, charged to Spark's off-heap pool if the user set one up and
- * to the on-heap pool otherwise. All native tasks within the Spark task share it.
+ * The native memory of one run of the engine, charged to Spark's off-heap pool if the user set one
+ * up and to the on-heap pool otherwise.
+ *
+ * @param heldByTask what all runs within the Spark task hold
+ * @param giveBack has the engine `release` about so many bytes, if it can
  */
-private[native] final class TaskMemory private (manager: TaskMemoryManager)
+private[native] final class TaskMemory private (
+    manager: TaskMemoryManager,
+    heldByTask: AtomicLong,
+    giveBack: Long => Unit)
     extends MemoryConsumer(manager, manager.getTungstenMemoryMode) {
 
   private val process = ProcessMemory.current
@@ -17,36 +24,44 @@ private[native] final class TaskMemory private (manager: TaskMemoryManager)
   /**
    * Grants up to `wanted` bytes.
    *
-   * @param leavesRoom whether Spark's own operators may run in this task. They cannot make the
-   *   engine spill, so it takes at most half of the share that the task can count on.
+   * @param leavesRoom whether Spark's own operators may run in this task. The engine cannot spill a
+   *   table that it is reading, so it then takes at most half the share that the task can count on.
    */
   def acquire(wanted: Long, leavesRoom: Boolean): Long = {
-    val share = if (leavesRoom) process.taskShare / 2 - getUsed else wanted
-    val admitted = process.admit(wanted.min(share), getUsed)
-    val granted = if (admitted > 0) acquireMemory(admitted) else 0L
-    process.add(granted)
+    val share = if (leavesRoom) process.taskShare / 2 - heldByTask.get() else wanted
+    val admitted = process.reserve(wanted.min(share).max(0), heldByTask.get())
+    var granted = 0L
+    try if (admitted > 0) granted = acquireMemory(admitted)
+    finally process.release(admitted - granted)
+    heldByTask.addAndGet(granted)
     granted
   }
 
   def release(size: Long): Unit = {
     freeMemory(size)
-    process.add(-size)
+    heldByTask.addAndGet(-size)
+    process.release(size)
   }
 
-  /**
-   * Spark calls this at any time, even from within `acquire`, when the engine is in the middle of a
-   * batch. The engine spills between batches instead, when a grant falls short.
-   */
-  override def spill(size: Long, trigger: MemoryConsumer): Long = 0L
+  /** When its own request falls short, the engine chooses for itself what to spill. */
+  override def spill(size: Long, trigger: MemoryConsumer): Long = {
+    val before = getUsed
+    if (trigger ne this) giveBack(size)
+    (before - getUsed).max(0)
+  }
+
+  override def toString: String = "SNE"
 }
 
 private[native] object TaskMemory {
-  private val byTask = new ConcurrentHashMap[TaskContext, TaskMemory]
+  private val heldByTasks = new ConcurrentHashMap[TaskContext, AtomicLong]
 
-  def of(context: TaskContext): TaskMemory = Option(byTask.get(context)).getOrElse {
-    val memory = new TaskMemory(context.taskMemoryManager())
-    byTask.put(context, memory)
-    context.addTaskCompletionListener[TaskMemory](byTask.remove(_))
-    memory
+  def apply(context: TaskContext, giveBack: Long => Unit): TaskMemory = {
+    val fresh = new AtomicLong
+    val held = Option(heldByTasks.putIfAbsent(context, fresh)).getOrElse {
+      context.addTaskCompletionListener[AtomicLong](heldByTasks.remove(_))
+      fresh
+    }
+    new TaskMemory(context.taskMemoryManager(), held, giveBack)
   }
 }
