@@ -17,7 +17,7 @@ if(SNE_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 if(SNE_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link)
+  add_compile_options(-fsanitize=fuzzer-no-link -Wno-error)  # clang warns of more than gcc
 endif()
 
 # Libraries are linked statically, so that the jar needs nothing installed.
@@ -64,6 +64,38 @@ if(SNE_SANITIZE)
     add_test(NAME ${name} COMMAND ${name})
   endforeach()
   add_subdirectory(fuzz)
+
+  # Whole tasks run plans that are written as text.
+  set(plans_dir ${CMAKE_BINARY_DIR}/plans)
+  file(MAKE_DIRECTORY ${plans_dir})
+  file(GLOB plan_texts CONFIGURE_DEPENDS test/plans/*.txtpb)
+  foreach(text ${plan_texts})
+    get_filename_component(name ${text} NAME_WE)
+    add_custom_command(
+      OUTPUT ${plans_dir}/${name}.pb
+      COMMAND ${PROTOC_C} -I${CMAKE_SOURCE_DIR}/proto --encode=sne.plan.Plan plan.proto
+              < ${text} > ${plans_dir}/${name}.pb
+      DEPENDS ${text} ${schemas})
+    target_sources(faults_test PRIVATE ${plans_dir}/${name}.pb)
+  endforeach()
+  set_source_files_properties(test/support/task_host.c PROPERTIES COMPILE_DEFINITIONS
+    "SNE_TEST_SOURCES=\"${CMAKE_SOURCE_DIR}/test\";SNE_TEST_PLANS=\"${plans_dir}\"")
+  foreach(failing sne_pages_take sne_pages_grow sne_arena_allocate sne_arena_allocate_zeroed pread)
+    target_link_options(faults_test PRIVATE -Wl,--wrap=${failing})
+  endforeach()
+
+  # TSan cannot be mixed with ASan, so this test compiles the code that it runs.
+  file(GLOB shared_sources CONFIGURE_DEPENDS src/base/*.c src/vector/*.c src/table/hash.c
+       src/table/key_packing.c src/table/*_table.c)
+  add_executable(shared_test test/threads/shared_test.c ${shared_sources})
+  add_dependencies(shared_test sne_schema)
+  target_include_directories(shared_test PRIVATE include src test)
+  target_include_directories(shared_test SYSTEM PRIVATE ${generated_dir})
+  target_compile_options(shared_test PRIVATE -fno-sanitize=all -fsanitize=thread)
+  target_link_options(shared_test PRIVATE -fno-sanitize=all -fsanitize=thread)
+  target_link_libraries(shared_test ${library_cmocka} m pthread)
+  # TSan cannot map its shadow memory where the kernel randomises addresses widely.
+  add_test(NAME shared_test COMMAND setarch --addr-no-randomize $<TARGET_FILE:shared_test>)
 else()
   find_program(JAVAC javac HINTS $ENV{JAVA_HOME}/bin REQUIRED)
   file(REAL_PATH ${JAVAC} javac)
