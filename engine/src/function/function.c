@@ -1,6 +1,6 @@
 #include "function/function.h"
 
-#define FOLDERS(X) X(number) X(cast) X(text) X(time) X(hash) X(nested)
+#define FOLDERS(X) X(number) X(cast) X(text) X(time) X(hash) X(nested) X(json) X(aggregate)
 
 #define DECLARE(name) extern const sne_function *const sne_##name##_families[];
 FOLDERS(DECLARE)

@@ -8,6 +8,7 @@
   X(FILTER, filter)                         \
   X(PROJECT, project)                       \
   X(EXPAND, expand)                         \
+  X(GENERATE, generate)                     \
   X(UNION_ALL, union)                       \
   X(LIMIT, limit)                           \
   X(AGGREGATE, aggregate)                   \

@@ -8,14 +8,12 @@
 #include "table/sort.h"
 
 #include "table/sort_ranks.h"
+#include "vector/radix_sort.h"
 
-#define MAX_RADIX_BITS 11
-#define MAX_INSERTION_ENTRIES 24  // sorted by insertion rather than by radix
-#define MAX_COMPARED_ROWS 4       // sorted by comparing their values rather than by digits
-#define MIN_RANKED_ROWS 4096      // fewer strings stay in cache
+#define MAX_COMPARED_ROWS 4   // sorted by comparing their values rather than by digits
+#define MIN_RANKED_ROWS 4096  // fewer strings stay in cache
 #define ROWS_PER_CANCEL_CHECK (1U << 20)
 #define STRING_DIGIT_BYTES 7  // the eighth byte says how many there are, or that more follow
-#define SIGN_BIT ((uint64_t)1 << 63)
 
 // Digit 0 of a key is whether it is null; those of its value follow.
 typedef struct digit {
@@ -49,57 +47,6 @@ typedef struct sorting {
   uint64_t row_mask;
   sne_buffer runs;  // a stack of those still to sort
 } sorting;
-
-static void insertion_sort(uint64_t *entries, uint32_t count) {
-  for (uint32_t i = 1; i < count; i++) {
-    const uint64_t entry = entries[i];
-    uint32_t hole = i;
-    for (; hole > 0 && entries[hole - 1] > entry; hole--) entries[hole] = entries[hole - 1];
-    entries[hole] = entry;
-  }
-}
-
-// Most significant bits first. It is stable, so the row numbers in the low bits need no pass.
-// NOLINTNEXTLINE(misc-no-recursion): each level takes at least four of 64 bits.
-static void radix_sort(uint64_t *entries, uint64_t *spare, uint32_t count, uint32_t row_bits) {
-  if (count <= MAX_INSERTION_ENTRIES) {
-    insertion_sort(entries, count);
-    return;
-  }
-  uint32_t ordered = 1;
-  while (ordered < count && entries[ordered - 1] < entries[ordered]) ordered++;
-  if (ordered == count) return;
-
-  uint64_t varying = 0;
-  for (uint32_t i = 1; i < count; i++) varying |= entries[i] ^ entries[0];
-  const uint32_t top = sne_bit_width(varying);
-  const uint32_t bits = SNE_MIN(SNE_MIN(top - row_bits, sne_bit_width(count)), MAX_RADIX_BITS);
-  const uint32_t shift = top - bits;
-  const uint32_t mask = (1U << bits) - 1;
-
-  uint32_t ends[1U << MAX_RADIX_BITS];
-  memset(ends, 0, sizeof *ends << bits);
-  for (uint32_t i = 0; i < count; i++) ends[entries[i] >> shift & mask]++;
-  uint32_t largest = 0;
-  for (uint32_t bucket = 0, start = 0; bucket <= mask; bucket++) {
-    const uint32_t size = ends[bucket];
-    largest = SNE_MAX(largest, size);
-    ends[bucket] = start;
-    start += size;
-  }
-  for (uint32_t i = 0; i < count; i++) spare[ends[entries[i] >> shift & mask]++] = entries[i];
-  memcpy(entries, spare, count * sizeof *entries);
-
-  if (!(varying >> row_bits & (((uint64_t)1 << (shift - row_bits)) - 1))) return;
-  if (largest <= MAX_INSERTION_ENTRIES) {
-    insertion_sort(entries, count);
-    return;
-  }
-  for (uint32_t bucket = 0, start = 0; bucket <= mask; start = ends[bucket++]) {
-    if (ends[bucket] - start > 1)
-      radix_sort(entries + start, spare, ends[bucket] - start, row_bits);
-  }
-}
 
 static const sne_vector *column_of(const sorting *sort, uint32_t key) {
   const bool is_ranked = sort->strings && sort->strings[key].ranks.type;
@@ -157,10 +104,10 @@ SNE_INLINE uint64_t value_digit(const void *values, size_t row, uint32_t number,
   }
   if (storage == SNE_INT128) {
     // The halves of the value plus 2^63, so that the high one is 0 for any that fits 64 bits.
-    const sne_uint128 biased = ((const sne_uint128 *)values)[row] + SIGN_BIT;
-    return number == 1 ? (uint64_t)(biased >> 64) ^ SIGN_BIT : (uint64_t)biased;
+    const sne_uint128 biased = ((const sne_uint128 *)values)[row] + SNE_SIGN_BIT;
+    return number == 1 ? (uint64_t)(biased >> 64) ^ SNE_SIGN_BIT : (uint64_t)biased;
   }
-  return (uint64_t)sne_order_of_number(values, row, storage) ^ SIGN_BIT;
+  return (uint64_t)sne_order_of_number(values, row, storage) ^ SNE_SIGN_BIT;
 }
 
 // What is known of a digit over a run.
@@ -265,7 +212,7 @@ static sne_status sort_run(sorting *sort, run ties) {
   uint64_t *entries = sort->entries + ties.first;
   digit next;
   SNE_TRY(pack_digits(sort, ties, &next));
-  radix_sort(entries, sort->words, ties.count, sort->row_bits);
+  sne_radix_sort(entries, sort->words, ties.count, sort->row_bits);
   if (next.key == sort->key_count) return SNE_OK;
 
   const uint64_t row_mask = sort->row_mask;

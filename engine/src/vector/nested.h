@@ -110,6 +110,7 @@ SNE_STATUS sne_maps_part(const sne_vector *maps, uint32_t part, uint32_t count, 
 // These copy what they pack into `arena`, and write a value for every row. One past Spark's limit
 // of 2 GB fails.
 
+SNE_STATUS sne_nested_allocate(size_t size, sne_arena *arena, uint8_t **value);
 SNE_STATUS sne_arrays_pack(const sne_lists *lists, uint32_t count, sne_arena *arena,
                            sne_string *arrays);
 SNE_STATUS sne_structs_pack(const sne_batch *fields, sne_arena *arena, sne_string *structs);

@@ -1,7 +1,7 @@
 // Vectors, put together as columns of nested values.
 #include "vector/nested.h"
 
-static SNE_STATUS allocate_value(size_t size, sne_arena *arena, uint8_t **value) {
+sne_status sne_nested_allocate(size_t size, sne_arena *arena, uint8_t **value) {
   if (size > INT32_MAX) {
     return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "a value of %zu bytes exceeds Spark's 2 GB", size);
   }
@@ -56,7 +56,7 @@ static SNE_STATUS pack_array(const sne_vector *elements, uint32_t first, uint32_
   const size_t fixed_size = header_size + sne_round_up(length * width, 8);
   const size_t size = fixed_size + (is_long ? long_elements_size(elements, first, length) : 0);
   uint8_t *array;
-  SNE_TRY(allocate_value(size, arena, &array));
+  SNE_TRY(sne_nested_allocate(size, arena, &array));
   uint8_t *slots = array + header_size;
   sne_store64(array + fixed_size - 8, 0);
   sne_store64(array, length);
@@ -94,7 +94,8 @@ sne_status sne_structs_pack(const sne_batch *fields, sne_arena *arena, sne_strin
                             &part));
     SNE_TRY(sne_records_measure(&part, arena, &sizes));
     SNE_SCRATCH(starts, arena, part.count);
-    for (uint32_t i = 0; i < part.count; i++) SNE_TRY(allocate_value(sizes[i], arena, &starts[i]));
+    for (uint32_t i = 0; i < part.count; i++)
+      SNE_TRY(sne_nested_allocate(sizes[i], arena, &starts[i]));
     SNE_TRY(sne_records_write(&part, starts, arena));
     for (uint32_t i = 0; i < part.count; i++) {
       structs[first + i] = sne_string_view(starts[i], (uint32_t)sizes[i]);
@@ -109,7 +110,7 @@ sne_status sne_maps_pack(const sne_string *keys, const sne_string *values, uint3
     const size_t keys_size = keys[row].length;
     const size_t size = 8 + keys_size + values[row].length;
     uint8_t *map;
-    SNE_TRY(allocate_value(size, arena, &map));
+    SNE_TRY(sne_nested_allocate(size, arena, &map));
     sne_store64(map, keys_size);
     memcpy(map + 8, sne_string_data(&keys[row]), keys_size);
     memcpy(map + 8 + keys_size, sne_string_data(&values[row]), values[row].length);

@@ -2,16 +2,18 @@
 
 #include "vector/selection.h"
 
-extern const sne_aggregate_function sne_count_aggregate, sne_sum_aggregate, sne_try_sum_aggregate,
-    sne_decimal_sum_aggregate, sne_moments_aggregate, sne_min_aggregate, sne_max_aggregate,
-    sne_first_aggregate, sne_last_aggregate, sne_bloom_filter_aggregate;
+// clang-format off
+#define FUNCTIONS(X) \
+  X(count) X(sum) X(try_sum) X(decimal_sum) X(bits) X(moments) X(covariance) \
+  X(min) X(max) X(extreme_by) X(first) X(last) \
+  X(collect_list) X(collect_set) X(frequencies) X(quantiles) X(hyperloglog) X(bloom_filter)
+// clang-format on
 
-static const sne_aggregate_function *const functions[] = {
-    &sne_count_aggregate,   &sne_sum_aggregate,  &sne_decimal_sum_aggregate,
-    &sne_moments_aggregate, &sne_min_aggregate,  &sne_max_aggregate,
-    &sne_first_aggregate,   &sne_last_aggregate, &sne_bloom_filter_aggregate,
-    &sne_try_sum_aggregate,
-};
+#define DECLARE(name) extern const sne_aggregate_function sne_##name##_aggregate;
+FUNCTIONS(DECLARE)
+
+#define ROW(name) &sne_##name##_aggregate,
+static const sne_aggregate_function *const functions[] = {FUNCTIONS(ROW)};
 
 sne_status sne_aggregate_bind(sne_aggregate *aggregate, const Sne__Plan__AggregateCall *plan,
                               const sne_host *host, sne_arena *arena, sne_arena *heap) {

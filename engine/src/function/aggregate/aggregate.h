@@ -1,8 +1,9 @@
 // Aggregate functions, for grouping and for windows.
 //
-// A state is a few plain bytes, all zero when empty; it may be copied or moved. Its outputs are
-// those of Spark's aggregation buffer, and `merge` reads them back, so one form serves shuffles,
-// spills and stages that fall back.
+// A state is a few plain bytes, all zero when empty; it may be copied or moved, though a copy of
+// one that counts values is good only until the original changes. Its outputs, or a projection of
+// them, are those of Spark's aggregation buffer, and `merge` reads them back, so one form serves
+// shuffles, spills and stages that fall back.
 #ifndef SNE_FUNCTION_AGGREGATE_AGGREGATE_H
 #define SNE_FUNCTION_AGGREGATE_AGGREGATE_H
 

@@ -22,3 +22,16 @@ sne_status sne_states_nulls(sne_states states, size_t offset, uint32_t count, sn
   output->nulls = sne_flags_any(nulls, count) ? nulls : NULL;
   return SNE_OK;
 }
+
+uint32_t sne_states_words_size(const sne_aggregate *aggregate) {
+  return aggregate->output_count * (uint32_t)sizeof(uint64_t);
+}
+
+sne_status sne_states_words(const sne_aggregate *aggregate, sne_states states, uint32_t count,
+                            sne_arena *scratch, sne_vector *outputs) {
+  for (uint32_t i = 0; i < aggregate->output_count; i++) {
+    SNE_TRY(sne_states_column(states, i * sizeof(uint64_t), count, &aggregate->outputs[i], scratch,
+                              &outputs[i]));
+  }
+  return SNE_OK;
+}

@@ -31,4 +31,9 @@ SNE_STATUS sne_states_column(sne_states states, size_t offset, uint32_t count, c
 SNE_STATUS sne_states_nulls(sne_states states, size_t offset, uint32_t count, sne_arena *scratch,
                             sne_vector *output);
 
+// The `state_size` and `finish` of a function whose state is its outputs, each of 8 bytes.
+uint32_t sne_states_words_size(const sne_aggregate *aggregate);
+SNE_STATUS sne_states_words(const sne_aggregate *aggregate, sne_states states, uint32_t count,
+                            sne_arena *scratch, sne_vector *outputs);
+
 #endif

@@ -1,4 +1,4 @@
-// The aggregates that pick one of their values: min, max, first and last.
+// The aggregates that pick one of their values: min, max, extreme_by, first and last.
 #include "function/aggregate/loops.h"
 
 // A value of the argument's width follows it.
@@ -10,8 +10,16 @@ typedef struct pick_state {
 
 SNE_INLINE uint8_t *value_of(pick_state *state) { return (uint8_t *)(state + 1); }
 
-static uint32_t pick_size(const sne_aggregate *aggregate) {
-  return (uint32_t)(sizeof(pick_state) + sne_round_up(aggregate->outputs->width, 8));
+static uint32_t size_for(const sne_type *type) {
+  return (uint32_t)(sizeof(pick_state) + sne_round_up(type->width, 8));
+}
+
+static uint32_t pick_size(const sne_aggregate *aggregate) { return size_for(aggregate->outputs); }
+
+static SNE_STATUS picked_column(sne_states states, uint32_t count, const sne_type *type,
+                                sne_arena *scratch, sne_vector *output) {
+  SNE_TRY(sne_states_column(states, sizeof(pick_state), count, type, scratch, output));
+  return sne_states_nulls(states, offsetof(pick_state, has_value), count, scratch, output);
 }
 
 // Strings are picked as views of the batch, and only those that are left at its end are copied.
@@ -29,9 +37,7 @@ static SNE_STATUS keep_strings(const sne_aggregate *aggregate, const sne_vector 
 
 static sne_status pick_finish(const sne_aggregate *aggregate, sne_states states, uint32_t count,
                               sne_arena *scratch, sne_vector *outputs) {
-  SNE_TRY(
-      sne_states_column(states, sizeof(pick_state), count, aggregate->outputs, scratch, outputs));
-  SNE_TRY(sne_states_nulls(states, offsetof(pick_state, has_value), count, scratch, outputs));
+  SNE_TRY(picked_column(states, count, aggregate->outputs, scratch, outputs));
   if (aggregate->output_count == 1) return SNE_OK;
   return sne_states_column(states, offsetof(pick_state, is_set), count, &aggregate->outputs[1],
                            scratch, &outputs[1]);
@@ -91,6 +97,69 @@ const sne_aggregate_function sne_min_aggregate = {"min", pick_size, min_update, 
                                                   pick_finish};
 const sne_aggregate_function sne_max_aggregate = {"max", pick_size, max_update, max_update,
                                                   pick_finish};
+
+// extreme_by(key, values...): the row with the least or the greatest key that is not null. The
+// options are 1 for the greatest, and 1 if the last of equal keys wins. Its state is a pick for
+// each argument.
+
+static uint32_t extreme_by_size(const sne_aggregate *aggregate) {
+  uint32_t size = 0;
+  for (uint32_t i = 0; i < aggregate->output_count; i++) size += size_for(&aggregate->outputs[i]);
+  return size;
+}
+
+SNE_INLINE bool is_less(const void *left, const void *right, sne_storage storage) {
+  switch (storage) {
+#define COMPARE(storage, Type, name) \
+  case storage: {                    \
+    Type a, b;                       \
+    memcpy(&a, left, sizeof a);      \
+    memcpy(&b, right, sizeof b);     \
+    return NUMBER_IS_LESS(a, b);     \
+  }
+    SNE_NUMBER_STORAGES(COMPARE)
+    default: return sne_string_compare(left, right) < 0;
+  }
+}
+
+static sne_status extreme_by_add(const sne_aggregate *aggregate, const sne_vector *arguments,
+                                 uint32_t count, sne_states states) {
+  const bool takes_ties = aggregate->plan->options[1];
+  const bool tests_best_first = aggregate->plan->options[0] != takes_ties;
+  for (uint32_t row = 0; row < count; row++) {
+    if (sne_vector_is_null(arguments, row)) continue;
+    pick_state *state = sne_state_of(states, row);
+    const void *key = sne_vector_at(arguments, row);
+    const void *best = value_of(state);
+    if (state->has_value && is_less(tests_best_first ? best : key, tests_best_first ? key : best,
+                                    arguments->type->storage) == takes_ties) {
+      continue;
+    }
+    for (const sne_vector *column = arguments; column < arguments + aggregate->output_count;
+         column++) {
+      state->has_value = !sne_vector_is_null(column, row);
+      SNE_WITH_WIDTH(column->type->width, memcpy, value_of(state), sne_vector_at(column, row));
+      state = (pick_state *)((uint8_t *)state + size_for(column->type));
+    }
+  }
+  for (uint32_t i = 0; i < aggregate->output_count; i++) {
+    SNE_TRY(keep_strings(aggregate, &arguments[i], count, states));
+    states.base += size_for(arguments[i].type);
+  }
+  return SNE_OK;
+}
+
+static sne_status extreme_by_finish(const sne_aggregate *aggregate, sne_states states,
+                                    uint32_t count, sne_arena *scratch, sne_vector *outputs) {
+  for (uint32_t i = 0; i < aggregate->output_count; i++) {
+    SNE_TRY(picked_column(states, count, &aggregate->outputs[i], scratch, &outputs[i]));
+    states.base += size_for(&aggregate->outputs[i]);
+  }
+  return SNE_OK;
+}
+
+const sne_aggregate_function sne_extreme_by_aggregate = {
+    "extreme_by", extreme_by_size, extreme_by_add, extreme_by_add, extreme_by_finish};
 
 // first and last
 

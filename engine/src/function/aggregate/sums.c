@@ -1,5 +1,5 @@
-// The aggregates that add: count, sum, try_sum, decimal_sum and moments. Floats are added in row
-// order, with Spark's formulas, so that the bits agree.
+// The aggregates that add: count, sum, try_sum and decimal_sum. Floats are added in row order, as
+// Spark adds them, so that the bits agree.
 #include "function/aggregate/loops.h"
 
 // count
@@ -246,58 +246,3 @@ static sne_status decimal_finish(const sne_aggregate *aggregate, sne_states stat
 
 const sne_aggregate_function sne_decimal_sum_aggregate = {
     "decimal_sum", decimal_size, decimal_update, decimal_merge, decimal_finish};
-
-// moments
-
-typedef struct moments_state {
-  double n;
-  double mean;
-  double m2;
-} moments_state;
-
-static uint32_t moments_size(SNE_UNUSED const sne_aggregate *aggregate) {
-  return sizeof(moments_state);
-}
-
-static sne_status moments_update(SNE_UNUSED const sne_aggregate *aggregate,
-                                 const sne_vector *arguments, uint32_t count, sne_states states) {
-  const double *values = arguments->values;
-  const uint8_t *nulls = sne_flags_or_none(arguments->nulls);
-  SNE_FOR_EACH_STATE(moments_state, states, count, {
-    if (nulls[row]) continue;
-    state->n += 1;
-    const double delta = values[row] - state->mean;
-    const double step = delta / state->n;
-    state->mean += step;
-    state->m2 += delta * (delta - step);
-  });
-  return SNE_OK;
-}
-
-static sne_status moments_merge(SNE_UNUSED const sne_aggregate *aggregate,
-                                const sne_vector *arguments, uint32_t count, sne_states states) {
-  const double *counts = arguments[0].values;
-  const double *means = arguments[1].values;
-  const double *m2s = arguments[2].values;
-  SNE_FOR_EACH_STATE(moments_state, states, count, {
-    const double n = state->n + counts[row];
-    const double delta = means[row] - state->mean;
-    const double step = n == 0 ? 0 : delta / n;
-    state->mean += step * counts[row];
-    state->m2 = state->m2 + m2s[row] + delta * step * state->n * counts[row];
-    state->n = n;
-  });
-  return SNE_OK;
-}
-
-static sne_status moments_finish(const sne_aggregate *aggregate, sne_states states, uint32_t count,
-                                 sne_arena *scratch, sne_vector *outputs) {
-  for (uint32_t i = 0; i < aggregate->output_count; i++) {
-    SNE_TRY(sne_states_column(states, i * sizeof(double), count, &aggregate->outputs[i], scratch,
-                              &outputs[i]));
-  }
-  return SNE_OK;
-}
-
-const sne_aggregate_function sne_moments_aggregate = {"moments", moments_size, moments_update,
-                                                      moments_merge, moments_finish};

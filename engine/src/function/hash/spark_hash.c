@@ -57,6 +57,10 @@ SNE_INLINE uint32_t murmur3_bytes(sne_bytes bytes, uint32_t hash) {
   return sne_murmur3_finish(hash, (uint32_t)bytes.size);
 }
 
+uint32_t sne_spark_murmur3_bytes(sne_bytes bytes) {
+  return murmur3_bytes(bytes, SNE_SPARK_HASH_SEED);
+}
+
 SNE_INLINE uint32_t murmur3_at(const void *values, uint32_t row, uint32_t seed,
                                sne_storage storage) {
   uint64_t buffer[2];

@@ -12,6 +12,9 @@
 void sne_spark_murmur3(const sne_vector *vector, uint32_t count, uint32_t *hashes);
 void sne_spark_xxhash64(const sne_vector *vector, uint32_t count, uint64_t *hashes);
 
+// Also the `hashCode` of a string, an array or a row.
+uint32_t sne_spark_murmur3_bytes(sne_bytes bytes);
+
 SNE_INLINE uint32_t sne_murmur3_mix(uint32_t hash, uint32_t word) {
   word *= 0xcc9e2d51;
   hash ^= (word << 15 | word >> 17) * 0x1b873593;

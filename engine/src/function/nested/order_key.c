@@ -1,20 +1,18 @@
 #include "function/nested/order_key.h"
 
-#include <math.h>
-
 #include "function/function.h"
+#include "vector/radix_sort.h"
 
 enum { END_OF_ARRAY, NULL_ITEM, ITEM };
 
 SNE_INLINE uint8_t *write_signed(int64_t value, uint32_t width, uint8_t *out) {
-  sne_store64(out, __builtin_bswap64((uint64_t)value << (64 - 8 * width) ^ (uint64_t)1 << 63));
+  sne_store64(out, __builtin_bswap64((uint64_t)value << (64 - 8 * width) ^ SNE_SIGN_BIT));
   return out + width;
 }
 
 static uint8_t *write_double(double value, uint8_t *out) {
-  const double normal = isnan(value) ? (double)NAN : value + 0.0;
-  const int64_t bits = (int64_t)sne_load64(&normal);
-  return write_signed(bits < 0 ? bits ^ INT64_MAX : bits, 8, out);
+  sne_store64(out, __builtin_bswap64(sne_double_to_word(value + 0.0)));
+  return out + 8;
 }
 
 // A zero byte is followed by 1, and the end is two zeros.

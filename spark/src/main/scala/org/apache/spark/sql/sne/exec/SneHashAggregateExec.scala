@@ -8,7 +8,7 @@ import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.sne.native.Counter
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.stage.{Fragment, SneExec, StageBuilder}
-import org.apache.spark.sql.sne.translate.{AggregateCalls, Aggregates, Columns}
+import org.apache.spark.sql.sne.translate.{AggregateCalls, Aggregated, Aggregates, Columns}
 
 /** The native form of Spark's hash, object-hash and sort aggregates. Its rows are in no order. */
 case class SneHashAggregateExec(
@@ -39,7 +39,7 @@ case class SneHashAggregateExec(
   override def addTo(stage: StageBuilder): Fragment = {
     val calls = new AggregateCalls
     val inputBuffers = child.output.iterator.drop(initialInputBufferOffset)
-    val buffers = aggregateExpressions.map {
+    val functions = aggregateExpressions.map {
       case e if merges(e) =>
         calls.merge(e.aggregateFunction, Seq.fill(bufferWidth(e))(inputBuffers.next()))
       case e => calls.update(e.aggregateFunction, e.filter)
@@ -55,9 +55,9 @@ case class SneHashAggregateExec(
     val groups = stage.unary(this, input, keys ++ calls.outputs)(_.setAggregate(aggregate))
 
     val results = if (aggregateExpressions.forall(finishes)) {
-      finished(this, buffers)
+      finished(this, functions)
     } else {
-      keys ++ buffers.flatten
+      keys ++ functions.flatMap(_.buffer)
     }
     if (results == groups.output) groups.withOutput(output)
     else stage.project(this, groups, results, output)
@@ -83,7 +83,9 @@ object SneHashAggregateExec {
     val functions = aggregate.aggregateExpressions
     def results: Seq[Expression] =
       if (!functions.forall(finishes)) Nil
-      else finished(aggregate, functions.map(_.aggregateFunction.aggBufferAttributes))
+      else finished(aggregate, functions.map(_.aggregateFunction).map { function =>
+        new AggregateCalls().merge(function, function.aggBufferAttributes)
+      })
     functions
       .flatMap {
         case e if merges(e) => Aggregates.mergeRefusal(e.aggregateFunction)
@@ -117,14 +119,9 @@ object SneHashAggregateExec {
     case _ => upper
   }
 
-  /** The result columns, given the expressions for each function's buffer. */
-  private def finished(
-      aggregate: BaseAggregateExec,
-      buffers: Seq[Seq[Expression]]): Seq[Expression] = {
-    val results = aggregate.aggregateExpressions.zip(buffers).map { case (e, buffer) =>
-      Aggregates.result(e.aggregateFunction, buffer)
-    }
-    val byAttribute = AttributeMap(aggregate.aggregateAttributes.zip(results))
+  /** The result columns. */
+  private def finished(aggregate: BaseAggregateExec, functions: Seq[Aggregated]): Seq[Expression] = {
+    val byAttribute = AttributeMap(aggregate.aggregateAttributes.zip(functions.map(_.result)))
     aggregate.resultExpressions.map(_.transformUp { case column: Attribute =>
       byAttribute.getOrElse(column, column)
     })

@@ -49,6 +49,7 @@ private[rules] object Operators {
     case filter: FilterExec => SneFilterExec.from(filter)
     case project: ProjectExec => SneProjectExec.from(project)
     case ExpandExec(projections, output, child) => SneExpandExec(projections, output, child)
+    case generate: GenerateExec => SneGenerateExec(generate)
     case UnionExec(children) => SneUnionExec(children)
     case LocalLimitExec(limit, child) => SneLocalLimitExec(limit, child)
     case GlobalLimitExec(limit, child, offset) => SneGlobalLimitExec(limit, offset, child)
@@ -67,6 +68,7 @@ private[rules] object Operators {
     case filter: FilterExec => ExpressionSupport.refusal(filter.condition)
     case project: ProjectExec => Columns.refusal(project.projectList)
     case expand: ExpandExec => Columns.refusal(expand.projections.flatten)
+    case generate: GenerateExec => SneGenerateExec.refusal(generate)
     case _: UnionExec | _: LocalLimitExec | _: GlobalLimitExec | _: CollectLimitExec => None
     case _: HashAggregateExec | _: ObjectHashAggregateExec | _: SortAggregateExec =>
       SneHashAggregateExec.refusal(plan.asInstanceOf[BaseAggregateExec])

@@ -2,6 +2,8 @@ package org.apache.spark.sql.sne.stage
 
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
+import org.apache.spark.sql.catalyst.expressions.{NamedExpression, SortOrder}
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.sne.native.Counter
@@ -40,8 +42,12 @@ trait SneExec extends SparkPlan {
   override def simpleStringWithNodeId(): String = super.simpleStringWithNodeId() + bridgeNote
 
   override lazy val metrics: Map[String, SQLMetric] = {
-    val bridging = Option.when(bridgeNote.nonEmpty)(Counter.HostRows)
-    val counters = (Seq(Counter.Rows, Counter.Time) ++ extraCounters ++ bridging).distinct
+    val computes = expressions.exists(_.exists {
+      case _: NamedExpression | _: SortOrder | _: Partitioning => false
+      case _ => true
+    })
+    val hosted = Option.when(computes)(Counter.HostRows)
+    val counters = (Seq(Counter.Rows, Counter.Time) ++ extraCounters ++ hosted).distinct
     Counter.metrics(sparkContext, counters) ++ extraMetrics
   }
 

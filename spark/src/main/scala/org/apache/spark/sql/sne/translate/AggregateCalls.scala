@@ -3,8 +3,9 @@ package org.apache.spark.sql.sne.translate
 import scala.collection.mutable
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction
+import org.apache.spark.sql.catalyst.expressions.aggregate.{AggregateFunction, DeclarativeAggregate}
 import org.apache.spark.sql.sne.proto
+import org.apache.spark.sql.sne.translate.aggregates.NativeAggregate
 
 /**
  * The native aggregate calls of one node, each made once however many functions need it.
@@ -22,21 +23,24 @@ final class AggregateCalls {
   private val calls =
     mutable.LinkedHashMap.empty[(NativeAggregate, Boolean, Option[Expression]), Call]
 
-  /** Folds the rows that pass `filter` into `function`. Returns Spark's buffer, over `outputs`. */
-  def update(function: AggregateFunction, filter: Option[Expression]): Seq[Expression] = {
+  /** Folds the rows that pass `filter` into `function`. */
+  def update(function: AggregateFunction, filter: Option[Expression]): Aggregated = {
     def guarded(argument: Expression): Expression = filter match {
       case Some(holds) if ExpressionSupport.canFail(argument) =>
         If(holds, argument, Literal(null, argument.dataType))
       case _ => argument
     }
-    val parts = Aggregates.parts(function).map(p => p.copy(arguments = p.arguments.map(guarded)))
-    Aggregates.buffer(function, parts.map(add(_, merges = false, filter)))
+    val parts = Aggregates.recipe(function).parts.map(p => p.copy(arguments = p.arguments.map(guarded)))
+    new Aggregated(function, parts.map(add(_, merges = false, filter)))
   }
 
-  /** Merges `input`, the columns of Spark's buffer. Returns that buffer, over `outputs`. */
-  def merge(function: AggregateFunction, input: Seq[Expression]): Seq[Expression] = {
-    val parts = Aggregates.mergeParts(function, input)
-    Aggregates.buffer(function, parts.map(add(_, merges = true, None)))
+  /** Merges `input`, the columns of Spark's buffer. */
+  def merge(function: AggregateFunction, input: Seq[Expression]): Aggregated = {
+    val recipe = Aggregates.recipe(function)
+    val parts = recipe.parts.zip(recipe.fromBuffer(input)).map { case (part, earlier) =>
+      part.copy(arguments = earlier, outputs = earlier.map(_.dataType))
+    }
+    new Aggregated(function, parts.map(add(_, merges = true, None)))
   }
 
   /** What the calls read: expressions over the node's input. */
@@ -66,5 +70,21 @@ final class AggregateCalls {
     val canonical = native.copy(arguments = native.arguments.map(_.canonicalized))
     val key = (canonical, merges, filter.map(_.canonicalized))
     calls.getOrElseUpdate(key, new Call(native, merges, filter)).outputs
+  }
+}
+
+/** What becomes of one function, as expressions over the `outputs` of its [[AggregateCalls]]. */
+final class Aggregated private[translate] (
+    function: AggregateFunction,
+    outputs: Seq[Seq[Attribute]]) {
+
+  /** Spark's aggregation buffer. */
+  def buffer: Seq[Expression] = Aggregates.recipe(function).toBuffer(outputs)
+
+  def result: Expression = function match {
+    case declared: DeclarativeAggregate =>
+      val slots = AttributeMap(declared.aggBufferAttributes.zip(buffer))
+      declared.evaluateExpression.transformUp { case slot: Attribute => slots(slot) }
+    case _ => Aggregates.recipe(function).result.get(outputs)
   }
 }

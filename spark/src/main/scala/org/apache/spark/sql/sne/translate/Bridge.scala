@@ -1,6 +1,6 @@
 package org.apache.spark.sql.sne.translate
 
-import org.apache.spark.sql.catalyst.expressions.{Expression, LambdaFunction}
+import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.sne.proto.Call.Laziness
 
 /** The call that has Spark evaluate an expression for which the engine has no kernel. */
@@ -16,10 +16,13 @@ private[translate] object Bridge {
     risk = Risk.Fails,
     laziness = Some(Laziness.EAGER))
 
-  private def arguments(part: Expression): Seq[Expression] = part match {
-    case _ if part.foldable => Nil
-    case lambda: LambdaFunction => arguments(lambda.function)
-    case _ if Types.isCarried(part.dataType) && !ExpressionSupport.canFail(part) => Seq(part)
-    case _ => part.children.flatMap(arguments)
-  }
+  /** The nodes that are left for Spark to evaluate. */
+  def inSpark(expression: Expression): Seq[Expression] =
+    expression +: expression.children.filterNot(isArgument).flatMap(inSpark)
+
+  private def arguments(part: Expression): Seq[Expression] =
+    if (isArgument(part)) Seq(part) else part.children.flatMap(arguments)
+
+  private def isArgument(part: Expression): Boolean =
+    !part.foldable && Types.isCarried(part.dataType) && !ExpressionSupport.canFail(part)
 }

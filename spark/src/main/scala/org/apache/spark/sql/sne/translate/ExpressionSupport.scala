@@ -4,6 +4,8 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction
 import org.apache.spark.sql.catalyst.expressions.objects.{Invoke, StaticInvoke}
 import org.apache.spark.sql.execution
+import org.apache.spark.sql.sne.translate.aggregates.FrequencyResult
+import org.apache.spark.sql.sne.translate.json.JsonFunctions
 import org.apache.spark.sql.sne.translate.nested.NestedFunctions
 import org.apache.spark.sql.sne.translate.number.{NumberCasts, NumberFunctions}
 import org.apache.spark.sql.sne.translate.text.TextFunctions
@@ -23,7 +25,9 @@ object ExpressionSupport {
     NumberFunctions,
     NumberCasts,
     TextFunctions,
-    HashFunctions)
+    HashFunctions,
+    JsonFunctions,
+    FrequencyResult)
 
   private val rows: Expression => Option[Translation] = families.map(_.rows).reduce(_ orElse _).lift
 
@@ -73,6 +77,7 @@ object ExpressionSupport {
   private[translate] def translation(expression: Expression): Translation = expression match {
     case _: Alias | _: TaggingExpression | _: DynamicPruningExpression =>
       SameAs(expression.children.head)
+    case call: EngineCall => call.translation
     // The same computation, but Spark's form words the error differently.
     case insert: CheckOverflowInTableInsert =>
       if (insert.child.isInstanceOf[Cast]) translation(insert.child) else SameAs(insert.child)
@@ -110,8 +115,11 @@ object ExpressionSupport {
         case SameAs(other) => refusal(other, depth + 1)
         case call: NativeCall => firstRefusal(call.arguments, depth + 1)
         case Bridged(reason) =>
-          if (expression.exists(part => belongsToOperator(part) && !isLeaf(part))) Some(reason)
-          else Types.refusal(expression.dataType)
+          if (Bridge.inSpark(expression).exists(part => belongsToOperator(part) && !isLeaf(part))) {
+            Some(reason)
+          } else {
+            Types.refusal(expression.dataType)
+          }
       }
     }
 

@@ -84,9 +84,9 @@ final class WindowCalls(windowExpressions: Seq[NamedExpression], order: Seq[Sort
             case Last(value, ignoresNulls) =>
               pick(Pick(frame, value, 1, fromEnd = true, ignoresNulls))
             case _ =>
-              Aggregates.refusal(function).map(refuse).getOrElse {
+              Aggregates.refusal(function).orElse(frameRefusal(function, frame)).map(refuse).getOrElse {
                 val calls = aggregates.getOrElseUpdate(frame, new AggregateCalls)
-                Aggregates.result(function, calls.update(function, None))
+                calls.update(function, None).result
               }
           }
         }
@@ -96,6 +96,7 @@ final class WindowCalls(windowExpressions: Seq[NamedExpression], order: Seq[Sort
 }
 
 object WindowCalls {
+  private val MaxCollectedRows = 1000
 
   /** Matches the functions of a row's position alone. */
   object AsRanking {
@@ -127,6 +128,16 @@ object WindowCalls {
       default.map(column).foreach(message.addDefaultColumn)
       message.setCountsFromEnd(fromEnd).setIgnoresNulls(ignoresNulls)
     }
+  }
+
+  /** A batch of rows has the results of all its frames at once, so large ones must be few. */
+  private def frameRefusal(function: AggregateFunction, frame: Frame): Option[String] = {
+    val suits = (function, frame) match {
+      case (_, Frame(Edge.Unbounded, Edge.Unbounded)) => true
+      case (_: Collect[_], Frame(Edge.Rows(start), Edge.Rows(end))) => end - start < MaxCollectedRows
+      case _ => !function.isInstanceOf[TypedImperativeAggregate[_]]
+    }
+    Option.unless(suits)(s"no native ${function.prettyName} over a frame that moves or grows")
   }
 
   /** Lag and lead. */
