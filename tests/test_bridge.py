@@ -51,13 +51,9 @@ def test_only_selected_rows_are_evaluated(check_bridged):
 @pytest.mark.parametrize(
     "query",
     [
-        "SELECT id, rand(1), rand(1), IF(k > 2, rand(1), 0), k + randn(2) FROM t",
-        "SELECT id FROM t WHERE rand(3) < 0.5 AND k > 1 AND id % 2 = 0",
-        "SELECT id, concat(s, rand(4)) FROM t",
-        "SELECT * FROM (SELECT id, k, rand(5) FROM t) WHERE k = 2",
-        "SELECT id, rand(6) FROM t UNION ALL SELECT id, monotonically_increasing_id() FROM t",
-        "SELECT /*+ BROADCAST(b) */ r FROM (SELECT id, rand(7) r FROM t) a"
-        " JOIN t b USING (id) WHERE b.k = 1",
+        "SELECT id, randstr(3, 1), randstr(3, 1), IF(k > 2, randstr(3, 1), s) FROM t",
+        "SELECT id FROM t WHERE randstr(2, 3) < 'a' AND k > 1 AND id % 2 = 0",
+        "SELECT id, randstr(3, 6) FROM t UNION ALL SELECT id, uuid(7) FROM t",
     ],
 )
 def test_volatile_functions_see_the_rows_that_they_do_in_spark(check_bridged, query):

@@ -77,8 +77,9 @@ def table(spark, tmp_path):
 def agree(check):
     """Checks expressions over `t`, and returns how many rows were handed to Spark."""
 
-    def run(expressions, where="true"):
-        outcome = check(f"SELECT *, {', '.join(expressions)} FROM t WHERE {where}")
+    def run(expressions, where="true", approximate=False):
+        query = f"SELECT *, {', '.join(expressions)} FROM t WHERE {where}"
+        outcome = check(query, approximate=approximate)
         assert not outcome.error, outcome.message
         return outcome.host_rows
 
@@ -119,9 +120,37 @@ def test_rounding(table, agree):
 
 def test_mathematics_has_javas_bits(table, agree):
     table(x=DOUBLES, y=DOUBLES)
-    assert not agree(f"{name}(x)" for name in ("sqrt", "cbrt", "ln", "log2", "log10"))
+    names = "sqrt ln log log2 log10 log1p exp expm1 asinh acosh atanh degrees radians rint sign"
+    calls = [f"{name}({x})" for name in names.split() for x in ("x", "x % 50")]
+    assert not agree([*calls, "log(x, y)", "log(3, x)", "nanvl(x, y)", "pow(x, 2)"])
     assert agree(["pow(x, y)", "pow(abs(x), y % 9)", "pow(x, id % 9 - 4)", "x % y"]) < ROWS
-    assert agree(["cos(x)"]) < ROWS / 5
+
+
+def test_trigonometry(table, agree):
+    table(x=DOUBLES, y=DOUBLES)
+    names = "cbrt sin cos tan cot sec csc asin acos atan sinh cosh tanh"
+    calls = [f"{name}(x)" for name in names.split()]
+    assert not agree([*calls, "atan2(x, y)", "hypot(x, y)"], approximate=True)
+
+
+def test_bits_and_buckets(table, agree):
+    table(b=integers(8), i=integers(32), n=integers(64), x=DOUBLES, y=DOUBLES)
+    calls = ["bit_count({})", "bit_get({}, int(id % 8))", "binary({})", "factorial(int({}))"]
+    buckets = ["width_bucket(x, y, 3, i)", "width_bucket(x, -2, 2, 7)", "width_bucket(x, 9, y, n)"]
+    assert not agree(
+        [*(call.format(c) for call in calls for c in "bin"), *buckets, "getbit(n, 63)"]
+    )
+
+
+def test_doubles_of_seventeen_digits_stay_native(table, agree):
+    table(x=(pa.float64(), lambda rng: rng.uniform(-1, 1) * 10 ** rng.randint(-4, 12)))
+    calls = ["string(x)", "round(x, 13)", "bround(x, 16)", "cast(x AS decimal(38,18))"]
+    assert not agree([*calls, "cast(float(x) AS decimal(38,20))"])
+
+
+def test_dropping_rows_with_missing_values(spark, table, check):
+    table(i=integers(32), x=DOUBLES, f=FLOATS)
+    assert 0 < len(check(lambda: spark.table("t").na.drop(thresh=4)).rows) < ROWS
 
 
 def test_long_lists(table, agree):
@@ -150,3 +179,22 @@ def test_guards_keep_errors_from_rows_and_dictionary_entries(spark, table, agree
     for expression in guarded:
         assert not agree([expression])
     assert not agree(["int(s) * 2"], where="s <> 'oops' AND b <> 0 AND a / b > 0.5")
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT id, rand(1), rand(1), IF(k > 2, rand(1), 0), k + randn(2), uniform(0, 9, 3) FROM t",
+        "SELECT id FROM t WHERE rand(3) < 0.5 AND k > 1 AND id % 2 = 0",
+        "SELECT * FROM (SELECT id, k, rand(5), spark_partition_id() FROM t) WHERE k = 2",
+        "SELECT id, rand(6) FROM t UNION ALL SELECT id, monotonically_increasing_id() FROM t",
+        "SELECT /*+ BROADCAST(b) */ r FROM (SELECT id, rand(7) r FROM t) a"
+        " JOIN t b USING (id) WHERE b.k = 1",
+        "SELECT rand(8), 1 / (id - 9) FROM t LIMIT 5",
+    ],
+)
+def test_volatile_functions_see_the_rows_that_they_do_in_spark(spark, check, tmp_path, query):
+    path = str(tmp_path / "t")
+    spark.range(0, 6000, 1, 2).selectExpr("id", "nullif(id % 7, 3) AS k").write.parquet(path)
+    spark.read.parquet(path).createTempView("t")
+    assert check(query).rows

@@ -37,6 +37,7 @@ static SNE_STATUS bind_kernel(sne_expr *expr) {
   }
   sne_binding binding = {expr->plan,           expr->type,          arguments,
                          expr->argument_count, expr->scope->memory, function->kernel};
+  binding.partition = expr->scope->partition;
   const sne_status status = function->bind ? function->bind(&binding) : SNE_OK;
   expr->form = SNE_FORM_KERNEL;
   expr->kernel = binding.kernel;

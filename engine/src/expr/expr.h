@@ -17,6 +17,7 @@ typedef struct sne_expr_scope {
   sne_memory *memory;
   sne_bridge bridge;
   void *bridge_self;
+  int32_t partition;             // the task's
   struct sne_expr_table *bound;  // starts NULL; once set, the scope must not move
   bool is_volatile;              // some result depends on which rows came before
 } sne_expr_scope;

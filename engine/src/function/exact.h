@@ -15,6 +15,18 @@ typedef enum sne_rounding {
   SNE_DOWN_AS_DOUBLE,  // down, from the nearest double
 } sne_rounding;
 
+// Whether a magnitude divided into `quotient` and `rest` rounds to the next one.
+SNE_INLINE bool sne_rounds_away(sne_rounding rounding, sne_uint128 quotient, sne_uint128 rest,
+                                sne_uint128 divisor, bool is_negative) {
+  switch (rounding) {
+    case SNE_HALF_UP: return rest >= divisor - rest;
+    case SNE_HALF_EVEN: return rest + (quotient & 1) > divisor - rest;
+    case SNE_FLOOR: return (rest != 0) & is_negative;
+    case SNE_CEILING: return (rest != 0) & !is_negative;
+    default: return false;
+  }
+}
+
 SNE_INLINE sne_uint128 sne_magnitude(sne_int128 value) {
   return value < 0 ? -(sne_uint128)value : (sne_uint128)value;
 }

@@ -25,7 +25,8 @@ sne_status sne_operator_create(sne_context *context, uint32_t node, int64_t *met
       .expressions = {.plan = context->plan,
                       .memory = &self->memory,
                       .bridge = context->bridge,
-                      .bridge_self = self},
+                      .bridge_self = self,
+                      .partition = context->partition},
       .metrics = metrics + (size_t)node * SNE_METRIC_COUNT,
   };
   SNE_SCRATCH(self->children, arena, message->n_children);

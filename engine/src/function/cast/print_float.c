@@ -8,12 +8,6 @@
 // Ten times a fraction of this many bits fits in 128.
 #define MAX_FRACTION_BITS 123
 
-// digits * 10^-places
-typedef struct shortest {
-  uint64_t digits;
-  int32_t places;
-} shortest;
-
 // Before JDK 19, digits come from 32-bit or 64-bit arithmetic where the operands just fit, and a
 // sum in its last step can overflow. `scale_bits` is the size of those operands.
 static bool may_overflow_old_jdk(int32_t scale_bits, sne_uint128 sum, sne_uint128 one) {
@@ -24,7 +18,8 @@ static bool may_overflow_old_jdk(int32_t scale_bits, sne_uint128 sum, sne_uint12
 
 // Adds the digits of the fraction until the rest is within half a unit in the last binary place.
 // No shorter decimal lies exactly on that bound, since it has more places than the value itself.
-static bool find_shortest(double magnitude, int32_t precision, shortest *found) {
+bool sne_float_digits(double magnitude, bool is_double, sne_digits *found) {
+  const int32_t precision = is_double ? 53 : 24;
   uint64_t bits;
   memcpy(&bits, &magnitude, sizeof bits);
   const uint64_t leading_one = UINT64_C(1) << 52;
@@ -49,7 +44,7 @@ static bool find_shortest(double magnitude, int32_t precision, shortest *found) 
   if (may_overflow_old_jdk(fraction_bits - first_place, rest + bound, one)) return false;
   digits += rest * 2 > one || (rest * 2 == one && digits % 2);
   for (; digits % 10 == 0; digits /= 10) places--;
-  *found = (shortest){digits, places};
+  *found = (sne_digits){digits, places};
   return true;
 }
 
@@ -70,8 +65,8 @@ uint8_t *sne_print_float(uint8_t *out, double value, bool is_double) {
   if (signbit(value)) *out++ = '-';
   if (isinf(value)) return sne_text_write_word(out, "Infinity");
   if (value == 0) return sne_text_write_word(out, "0.0");
-  shortest found;
-  if (!find_shortest(fabs(value), is_double ? 53 : 24, &found)) return NULL;
+  sne_digits found;
+  if (!sne_float_digits(fabs(value), is_double, &found)) return NULL;
   const int32_t after_first = (int32_t)sne_digit_count(found.digits) - 1;
   const int32_t exponent = after_first - found.places;
   if (exponent >= -3 && exponent < 7) return write_fixed(out, found.digits, found.places);

@@ -15,6 +15,15 @@ SNE_STATUS sne_parse_floats(sne_call *call);
 SNE_STATUS sne_parse_dates(sne_call *call);
 SNE_STATUS sne_parse_timestamps(sne_call *call);
 
+// digits * 10^-places
+typedef struct sne_digits {
+  uint64_t digits;
+  int32_t places;
+} sne_digits;
+
+// The digits that every JDK prints for a magnitude above 0. False where JDKs may differ.
+bool sne_float_digits(double magnitude, bool is_double, sne_digits *found);
+
 // Prints a float or a double as every JDK does, and returns the end; NULL where JDKs may differ.
 uint8_t *sne_print_float(uint8_t *out, double value, bool is_double);
 

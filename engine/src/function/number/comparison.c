@@ -148,6 +148,16 @@ static sne_status extreme(sne_call *call, bool is_least) {
 static sne_status least(sne_call *call) { return extreme(call, true); }
 static sne_status greatest(sne_call *call) { return extreme(call, false); }
 
+static sne_status assert_not_null(sne_call *call) {
+  const sne_vector *argument = &call->arguments[0];
+  memcpy(call->values, argument->values, (size_t)call->count * call->type->width);
+  if (!argument->nulls) return SNE_OK;
+  uint8_t *deferred;
+  SNE_TRY(sne_call_deferred(call, &deferred));
+  memcpy(deferred, argument->nulls, call->count);
+  return SNE_OK;
+}
+
 const sne_function sne_comparison_functions[] = {
     {"equal", equal, .is_cheap = true},
     {"not_equal", not_equal, .is_cheap = true},
@@ -159,5 +169,6 @@ const sne_function sne_comparison_functions[] = {
     {"not", logical_not, .is_cheap = true},
     {"least", least, .handles_nulls = true, .is_cheap = true},
     {"greatest", greatest, .handles_nulls = true, .is_cheap = true},
+    {"assert_not_null", assert_not_null, .handles_nulls = true, .is_cheap = true},
     {0},
 };

@@ -1,10 +1,11 @@
 // Casts to and from floats and doubles, and their rounding.
 //
 // Spark rounds a double by its printed digits: 2.675 rounds up, though the double is a little
-// less. Those digits need not be made. A number of up to 15 digits is printed exactly if it is the
-// double's nearest, so comparing the double with the one nearest the tie gives the same answer.
+// less. Those digits seldom need be made. A number of up to 15 digits is printed exactly if it is
+// the double's nearest, so comparing the double with the one nearest the tie gives the same answer.
 #include <math.h>
 
+#include "function/cast/text_cast.h"
 #include "function/exact.h"
 
 #define MAX_EXACT_POWER 22  // of ten, in a double
@@ -146,21 +147,39 @@ static bool find_printed(double magnitude, int most_places, double *digits, int 
   return *digits < 1e15 && times_power_of_ten(*digits, -*places) == magnitude;
 }
 
+// Rounds the printed digits of any length, to at most `places`. False if they are not known.
+static bool round_digits(double magnitude, int places, sne_rounding rounding, sne_digits *rounded) {
+  if (!sne_float_digits(magnitude, true, rounded)) return false;
+  if (rounded->places <= places) return true;
+  // At most 17 digits, so dropping 18 leaves nothing.
+  const uint64_t divisor = (uint64_t)sne_powers_of_ten[SNE_MIN(rounded->places - places, 18)];
+  const uint64_t kept = rounded->digits / divisor;
+  const bool is_up = sne_rounds_away(rounding, kept, rounded->digits % divisor, divisor, false);
+  *rounded = (sne_digits){kept + is_up, places};
+  return true;
+}
+
 SNE_VECTORISED static sne_status floating_to_decimal(sne_call *call) {
   const int scale = call->type->scale;
   for (uint32_t row = 0; row < call->count; row++) {
     const double value = floating_at(&call->arguments[0], row);
     double units;
     int places;
+    sne_digits printed;
     if (scale <= MAX_EXACT_POWER && round_printed(fabs(value), scale, SNE_HALF_UP, &units)) {
       SNE_TRY(sne_store_decimal(call, row, (uint64_t)(int64_t)units, value < 0));
-    } else if (find_printed(fabs(value), scale, &units, &places)) {
-      const sne_uint128 factor = (sne_uint128)sne_powers_of_ten[scale - places];
-      const sne_uint128 magnitude = sne_multiply_divide((uint64_t)(int64_t)units, factor, 1);
-      SNE_TRY(sne_store_decimal(call, row, magnitude, value < 0));
-    } else {
-      SNE_TRY(sne_call_mark(call, row, SNE_ROW_DEFERRED));
+      continue;
     }
+    if (find_printed(fabs(value), scale, &units, &places)) {
+      printed = (sne_digits){(uint64_t)(int64_t)units, places};
+    } else if (!round_digits(fabs(value), scale, SNE_HALF_UP, &printed)) {
+      // Spark gives null for these in every mode.
+      SNE_TRY(sne_call_mark(call, row, isfinite(value) ? SNE_ROW_DEFERRED : SNE_ROW_NULL));
+      continue;
+    }
+    const sne_int128 digits = value < 0 ? -(sne_int128)printed.digits : printed.digits;
+    const sne_row_outcome outcome = sne_call_put_decimal(call, row, digits, -printed.places);
+    if (outcome != SNE_ROW_DONE) SNE_TRY(sne_call_mark(call, row, outcome));
   }
   return SNE_OK;
 }
@@ -187,8 +206,17 @@ SNE_INLINE bool round_value(double value, int64_t places, sne_rounding rounding,
   // A value stays as it is if all its digits are kept. Java prints at most 18.
   const int kept = (int)SNE_MIN(places, MAX_EXACT_POWER);
   int needed;
-  return magnitude == floor(magnitude) || times_power_of_ten(magnitude, kept) >= 1e18 ||
-         find_printed(magnitude, kept, &units, &needed);
+  if (magnitude == floor(magnitude) || times_power_of_ten(magnitude, kept) >= 1e18 ||
+      find_printed(magnitude, kept, &units, &needed)) {
+    return true;
+  }
+  sne_digits printed;
+  if (!is_to_nearest || places > SNE_MAX_PRECISION ||
+      !round_digits(magnitude, (int)places, rounding, &printed)) {
+    return false;
+  }
+  *rounded = copysign(exact_to_floating(printed.digits, printed.places, false), value) + 0.0;
+  return true;
 }
 
 // Options: the places, and the rounding.

@@ -21,17 +21,6 @@ static sne_uint128 power_of_ten(int64_t exponent) {
   return exponent > SNE_MAX_PRECISION ? ~(sne_uint128)0 : (sne_uint128)sne_powers_of_ten[exponent];
 }
 
-SNE_INLINE bool rounds_away(sne_rounding rounding, sne_uint128 quotient, sne_uint128 rest,
-                            sne_uint128 divisor, bool is_negative) {
-  switch (rounding) {
-    case SNE_HALF_UP: return rest >= divisor - rest;
-    case SNE_HALF_EVEN: return rest + (quotient & 1) > divisor - rest;
-    case SNE_FLOOR: return (rest != 0) & is_negative;
-    case SNE_CEILING: return (rest != 0) & !is_negative;
-    default: return false;
-  }
-}
-
 static SNE_STATUS store_integer(sne_call *call, uint32_t row, sne_uint128 magnitude,
                                 bool is_negative) {
   sne_exact_store(call->values, row, (sne_int128)(is_negative ? -magnitude : magnitude),
@@ -58,7 +47,7 @@ static SNE_STATUS rescale_rows(sne_call *call) {
         SNE_TRY(sne_call_mark(call, row, SNE_ROW_DEFERRED));
         continue;
       }
-      magnitude = quotient + rounds_away(rounding, quotient, rest, divisor, value < 0);
+      magnitude = quotient + sne_rounds_away(rounding, quotient, rest, divisor, value < 0);
     }
     magnitude = magnitude > largest_factored ? ~(sne_uint128)0 : magnitude * factor;
     SNE_TRY(call->type->kind == SNE_DECIMAL ? sne_store_decimal(call, row, magnitude, value < 0)
@@ -104,7 +93,18 @@ static sne_status rescale(sne_call *call) {
   return SNE_OK;
 }
 
+// The big-endian bytes.
+SNE_INLINE sne_row_outcome integer_bytes_row(sne_call *call, uint32_t row) {
+  const uint32_t width = call->arguments[0].type->width;
+  const uint64_t bytes = __builtin_bswap64((uint64_t)sne_call_integer(call, 0, row));
+  SNE_RESULT(sne_string, call, row) =
+      sne_string_view_unpadded((const uint8_t *)&bytes + sizeof bytes - width, width);
+  return SNE_ROW_DONE;
+}
+SNE_ROW_KERNEL(integer_bytes)
+
 const sne_function sne_rescale_functions[] = {
+    {"integer_bytes", integer_bytes},
     {"rescale", rescale, .is_cheap = true},
     {0},
 };

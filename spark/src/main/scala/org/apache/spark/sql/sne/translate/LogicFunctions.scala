@@ -4,12 +4,13 @@ import scala.collection.mutable
 import scala.reflect.ClassTag
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull
 import org.apache.spark.sql.execution.InSubqueryExec
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.proto.Call.Laziness
 import org.apache.spark.sql.sne.translate.ExpressionSupport.isConstant
 import org.apache.spark.sql.sne.translate.nested.OrderKey
-import org.apache.spark.sql.types.NullType
+import org.apache.spark.sql.types.{DoubleType, FloatType, IntegerType, NullType}
 
 /** Logic, conditionals, comparisons and the other functions that take values of any type. */
 object LogicFunctions extends FunctionFamily {
@@ -24,6 +25,14 @@ object LogicFunctions extends FunctionFamily {
     case e: If => ofAnyType("case", e)
     case e: CaseWhen => ofAnyType("case", e)
     case e: Coalesce => ofAnyType("coalesce", e)
+    // `na.drop`, which stops at the column that decides.
+    case AtLeastNNonNulls(n, values)
+        if values.nonEmpty && !values.exists(ExpressionSupport.canFail) =>
+      SameAs(GreaterThanOrEqual(countPresent(values), Literal(n)))
+    case e: AssertNotNull =>
+      NativeCall("assert_not_null", e.children, risk = Risk.Fails, accepts = Types.isCarried)
+    // Spark raises every error, so this needs no kernel.
+    case e: RaiseError => Bridge.call(e).copy(accepts = Types.isCarried)
 
     case e: EqualTo => comparison("equal", e)
     case e: LessThan => comparison("less", e)
@@ -50,6 +59,19 @@ object LogicFunctions extends FunctionFamily {
 
   private def ofAnyType(name: String, e: Expression): Translation =
     NativeCall(name, e.children, accepts = Types.isCarried)
+
+  /** By halves, which keeps the sum shallow for thousands of columns. */
+  private def countPresent(values: Seq[Expression]): Expression = values match {
+    case Seq(value) =>
+      val isPresent = value.dataType match {
+        case FloatType | DoubleType => And(IsNotNull(value), Not(IsNaN(value)))
+        case _ => IsNotNull(value)
+      }
+      Cast(isPresent, IntegerType, None, EvalMode.LEGACY)
+    case _ =>
+      val (first, second) = values.splitAt(values.length / 2)
+      Add(countPresent(first), countPresent(second), EvalMode.LEGACY)
+  }
 
   private def comparison(
       name: String,

@@ -30,6 +30,8 @@ object NumberCasts extends FunctionFamily {
 
   override val rows: PartialFunction[Expression, Translation] = {
     case e: Cast if isNumber(e.child.dataType) && isNumber(e.dataType) => cast(e)
+    case e: Cast if e.child.dataType.isInstanceOf[IntegralType] && e.dataType == BinaryType =>
+      NativeCall("integer_bytes", e.children)
 
     case e: Round => round(e, Rounding.HalfUp, e.ansiEnabled)
     case e: BRound => round(e, Rounding.HalfEven, e.ansiEnabled)

@@ -6,7 +6,7 @@ import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero
 import org.apache.spark.sql.sne.proto.Call.Laziness
 import org.apache.spark.sql.types._
 
-/** Arithmetic, bit operations and mathematics. */
+/** Arithmetic and bit operations, and then mathematics. */
 object NumberFunctions extends FunctionFamily {
 
   /** Spark negates a decimal with this many significant digits. */
@@ -15,7 +15,9 @@ object NumberFunctions extends FunctionFamily {
   /** Java refuses a decimal remainder whose quotient has more digits. */
   private val QuotientDigits = 39
 
-  override val rows: PartialFunction[Expression, Translation] = {
+  override val rows: PartialFunction[Expression, Translation] = own.orElse(MathFunctions.rows)
+
+  private def own: PartialFunction[Expression, Translation] = {
     case e: Add => arithmetic("add", e)
     case e: Subtract => arithmetic("subtract", e)
     case e: Multiply => arithmetic("multiply", e)
@@ -39,16 +41,19 @@ object NumberFunctions extends FunctionFamily {
     case e: ShiftLeft => NativeCall("shift_left", e.children)
     case e: ShiftRight => NativeCall("shift_right", e.children)
     case e: ShiftRightUnsigned => NativeCall("shift_right_unsigned", e.children)
+    case e: BitwiseCount => NativeCall("bit_count", e.children)
+    case e: BitwiseGet =>
+      val isInRange = e.right match {
+        case Folded(position: Int) => position >= 0 && position < e.bitSize
+        case _ => false
+      }
+      NativeCall("bit_get", e.children, risk = Risk(!isInRange))
 
-    case e: Sqrt => NativeCall("sqrt", e.children)
-    case e: Cbrt => NativeCall("cbrt", e.children)
-    case e: Cos => NativeCall("cos", e.children, risk = Risk.Defers)
-    case e: Log => NativeCall("log", e.children)
-    case e: Log2 => NativeCall("log2", e.children)
-    case e: Log10 => NativeCall("log10", e.children)
-    case e: Pow => NativeCall("pow", e.children, risk = Risk.Defers)
     case e: IsNaN => NativeCall("is_nan", e.children)
     case e: NormalizeNaNAndZero => NativeCall("normalize", e.children)
+    // This form repeats its first argument, so a chain of them would double at each link.
+    case NaNvl(value, other) if value.deterministic && !value.exists(_.isInstanceOf[NaNvl]) =>
+      SameAs(If(IsNaN(value), other, value))
   }
 
   private def wholeDigits(decimal: DecimalType): Int = decimal.precision - decimal.scale
