@@ -17,6 +17,10 @@ static const struct {
     {"retype", SNE_FORM_RETYPE, 0},
     {"case", SNE_FORM_CASE, 1},
     {"coalesce", SNE_FORM_COALESCE, 1},
+    {"let", SNE_FORM_LET, 1},
+    {"transform", SNE_FORM_TRANSFORM, SNE_COST_EXPENSIVE},
+    {"filter", SNE_FORM_FILTER, SNE_COST_EXPENSIVE},
+    {"fold", SNE_FORM_FOLD, SNE_COST_EXPENSIVE},
 };
 
 static void add_cost(sne_expr *expr, uint32_t cost) {
@@ -39,13 +43,31 @@ static SNE_STATUS bind_kernel(sne_expr *expr) {
                          expr->argument_count, expr->scope->memory, function->kernel};
   binding.partition = expr->scope->partition;
   const sne_status status = function->bind ? function->bind(&binding) : SNE_OK;
-  expr->form = SNE_FORM_KERNEL;
   expr->kernel = binding.kernel;
   expr->state = binding.state;
   expr->destroy = binding.destroy;
   expr->handles_nulls = function->handles_nulls;
   add_cost(expr, is_cheap ? 1 : SNE_COST_EXPENSIVE);
   return status;
+}
+
+static SNE_STATUS take_body(sne_expr *expr) {
+  if (!expr->argument_count || expr->plan->n_options < 2) {
+    return SNE_FAIL(SNE_ERROR_INTERNAL, "%s has no body", expr->plan->name);
+  }
+  expr->body = expr->arguments[--expr->argument_count];
+  SNE_SCRATCH(expr->arenas, &expr->scope->bound->arena, 2);
+  expr->arenas[0] = expr->arenas[1] = (sne_arena){.memory = expr->scope->memory};
+  return SNE_OK;
+}
+
+static void choose_form(sne_expr *expr) {
+  expr->form = SNE_FORM_KERNEL;
+  for (size_t i = 0; i < SNE_LENGTH(special_forms); i++) {
+    if (strcmp(expr->plan->name, special_forms[i].name) != 0) continue;
+    expr->form = special_forms[i].form;
+    add_cost(expr, special_forms[i].cost * expr->argument_count);
+  }
 }
 
 static SNE_STATUS bind_call(sne_expr *expr, uint32_t position, const Sne__Plan__Call *call) {
@@ -59,22 +81,19 @@ static SNE_STATUS bind_call(sne_expr *expr, uint32_t position, const Sne__Plan__
       return SNE_FAIL(SNE_ERROR_INTERNAL, "an argument of %s comes after it", call->name);
     }
     SNE_TRY(sne_expr_bind(expr->scope, call->arguments[i], &expr->arguments[i]));
-    const sne_expr *argument = expr->arguments[i];
-    expr->can_fail |= argument->can_fail;
-    add_cost(expr, argument->cost);
-    if (argument->column != SNE_NO_COLUMN && argument->column != expr->column) {
-      expr->column = expr->column == SNE_NO_COLUMN ? argument->column : SNE_MANY_COLUMNS;
-    }
+    expr->can_fail |= expr->arguments[i]->can_fail;
+    add_cost(expr, expr->arguments[i]->cost);
+  }
+  choose_form(expr);
+  if (expr->form >= SNE_FORM_LET) SNE_TRY(take_body(expr));
+  for (uint32_t i = 0; i < expr->argument_count; i++) {
+    const uint32_t column = expr->arguments[i]->column;
+    if (column == SNE_NO_COLUMN || column == expr->column) continue;
+    expr->column = expr->column == SNE_NO_COLUMN ? column : SNE_MANY_COLUMNS;
   }
   // No result may be looked up by the value of a column.
   if (call->is_volatile) expr->column = SNE_MANY_COLUMNS;
-  for (size_t i = 0; i < SNE_LENGTH(special_forms); i++) {
-    if (strcmp(call->name, special_forms[i].name) != 0) continue;
-    expr->form = special_forms[i].form;
-    add_cost(expr, special_forms[i].cost * expr->argument_count);
-    return SNE_OK;
-  }
-  return bind_kernel(expr);
+  return expr->form == SNE_FORM_KERNEL ? bind_kernel(expr) : SNE_OK;
 }
 
 static SNE_STATUS open_table(sne_expr_scope *scope) {

@@ -11,34 +11,33 @@ static bool is_zero(const sne_vector *numbers, uint32_t row) {
   }
 }
 
-// Evaluates an argument that can fail for just the rows that Spark would: not those with `nulls`
-// so far, nor those whose `divisor`, if there is one, is 0.
-static SNE_STATUS get_lazily(sne_expr *argument, const sne_frame *frame, const uint8_t *nulls,
-                             const sne_vector *divisor, sne_vector *result) {
+// Evaluates a dividend that can fail for just the rows that Spark would: not those whose `divisor`
+// is null or 0.
+static SNE_STATUS get_dividend(sne_expr *argument, const sne_frame *frame,
+                               const sne_vector *divisor, sne_vector *result) {
   uint8_t *wanted;
   SNE_SCRATCH(wanted, frame->arena, frame->count);
-  sne_flags_invert(sne_flags_or_none(nulls), frame->count, wanted);
-  for (uint32_t row = 0; divisor && row < frame->count; row++)
-    wanted[row] &= !is_zero(divisor, row);
+  sne_flags_invert(sne_flags_or_none(divisor->nulls), frame->count, wanted);
+  for (uint32_t row = 0; row < frame->count; row++) wanted[row] &= !is_zero(divisor, row);
   return sne_expr_get_where(argument, frame, wanted, result);
 }
 
 static SNE_STATUS get_arguments(sne_expr *expr, const sne_frame *frame, sne_call *call) {
   const bool is_lazy = expr->plan->laziness != SNE__PLAN__CALL__LAZINESS__EAGER;
   const bool is_division = expr->plan->laziness == SNE__PLAN__CALL__LAZINESS__DIVISOR_FIRST;
+  const bool takes_null_last = expr->plan->laziness == SNE__PLAN__CALL__LAZINESS__LAST_MAY_BE_NULL;
   sne_vector *arguments;
   SNE_SCRATCH(arguments, frame->arena, expr->argument_count);
   call->arguments = arguments;
   for (uint32_t step = 0; step < expr->argument_count; step++) {
     const uint32_t i = is_division ? 1 - step : step;
     sne_expr *argument = expr->arguments[i];
-    const sne_vector *divisor = is_division && step && !expr->plan->ansi ? &arguments[1] : NULL;
-    if (is_lazy && argument->can_fail && (call->nulls || divisor)) {
-      SNE_TRY(get_lazily(argument, frame, call->nulls, divisor, &arguments[i]));
+    if (is_division && step && !expr->plan->ansi && argument->can_fail) {
+      SNE_TRY(get_dividend(argument, frame, &arguments[1], &arguments[i]));
     } else {
-      SNE_TRY(sne_expr_get_flat(argument, frame, &arguments[i]));
+      SNE_TRY(sne_expr_get_unless(argument, frame, is_lazy ? call->nulls : NULL, &arguments[i]));
     }
-    if (expr->handles_nulls) continue;
+    if (expr->handles_nulls || (takes_null_last && step + 1 == expr->argument_count)) continue;
     SNE_TRY(
         sne_flags_union(call->nulls, arguments[i].nulls, frame->count, frame->arena, &call->nulls));
   }

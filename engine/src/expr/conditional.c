@@ -63,6 +63,15 @@ sne_status sne_expr_get_where(sne_expr *expr, const sne_frame *frame, const uint
   return SNE_OK;
 }
 
+sne_status sne_expr_get_unless(sne_expr *expr, const sne_frame *frame, const uint8_t *unwanted,
+                               sne_vector *result) {
+  if (!unwanted || !expr->can_fail) return sne_expr_get_flat(expr, frame, result);
+  uint8_t *wanted;
+  SNE_SCRATCH(wanted, frame->arena, frame->count);
+  sne_flags_invert(unwanted, frame->count, wanted);
+  return sne_expr_get_where(expr, frame, wanted, result);
+}
+
 // Overwrites the wanted rows of `values` and `nulls` with the expression's.
 static SNE_STATUS assign_where(sne_expr *expr, const sne_frame *frame, const uint8_t *wanted,
                                void *values, uint8_t *nulls) {

@@ -3,7 +3,7 @@
 #include "function/passes.h"
 #include "vector/selection.h"
 
-static sne_frame whole_batch(sne_expr_scope *scope, const sne_batch *batch, sne_arena *arena) {
+sne_frame sne_frame_of(sne_expr_scope *scope, const sne_batch *batch, sne_arena *arena) {
   const uint64_t id = ++scope->bound->last_frame_id;
   return (sne_frame){batch, NULL, batch->count, arena, id, id, false};
 }
@@ -73,6 +73,10 @@ sne_status sne_expr_compute(sne_expr *expr, const sne_frame *frame, sne_vector *
     case SNE_FORM_AND:
     case SNE_FORM_OR: return sne_expr_connective(expr, frame, result);
     case SNE_FORM_CASE: return sne_expr_case(expr, frame, result);
+    case SNE_FORM_LET: return sne_expr_let(expr, frame, result);
+    case SNE_FORM_TRANSFORM:
+    case SNE_FORM_FILTER: return sne_expr_each_element(expr, frame, result);
+    case SNE_FORM_FOLD: return sne_expr_fold(expr, frame, result);
     default: return sne_expr_coalesce(expr, frame, result);
   }
 }
@@ -110,7 +114,7 @@ sne_status sne_expr_evaluate(sne_expr *expr, const sne_batch *batch, sne_arena *
 sne_status sne_expr_evaluate_all(sne_expr *const *exprs, uint32_t count, const sne_batch *batch,
                                  sne_arena *arena, sne_vector *results) {
   if (!count) return SNE_OK;
-  const sne_frame frame = whole_batch(exprs[0]->scope, batch, arena);
+  const sne_frame frame = sne_frame_of(exprs[0]->scope, batch, arena);
   for (uint32_t i = 0; i < count; i++) {
     if (batch->count) {
       SNE_TRY(sne_expr_get(exprs[i], &frame, &results[i]));
@@ -125,7 +129,7 @@ sne_status sne_expr_select(sne_expr *expr, const sne_batch *batch, sne_arena *ar
                            uint32_t *count) {
   *count = 0;
   if (!batch->count) return SNE_OK;
-  const sne_frame frame = whole_batch(expr->scope, batch, arena);
+  const sne_frame frame = sne_frame_of(expr->scope, batch, arena);
   // A conjunction over one dictionary column is best looked up whole.
   const bool is_split =
       expr->form == SNE_FORM_AND && (expr->can_fail || expr->column >= SNE_MANY_COLUMNS ||

@@ -16,6 +16,10 @@ typedef enum sne_form {
   SNE_FORM_OR,
   SNE_FORM_CASE,  // conditions and values in turn, then perhaps the value for other rows
   SNE_FORM_COALESCE,
+  SNE_FORM_LET,  // from here on they have a body: see lambda.c
+  SNE_FORM_TRANSFORM,
+  SNE_FORM_FILTER,
+  SNE_FORM_FOLD,
 } sne_form;
 
 // Costs are per row, in units of one vectorised pass over numbers.
@@ -54,6 +58,9 @@ struct sne_expr {
   void (*destroy)(void *state);
   bool handles_nulls;
 
+  sne_expr *body;     // the plan's last argument, whose columns are not the batch's
+  sne_arena *arenas;  // two, for what evaluating the body leaves behind
+
   sne_vector literal;  // of one row until more are needed, and then of a whole batch
   bool is_literal_filled;
   struct sne_entry_cache *entries;
@@ -72,6 +79,7 @@ typedef struct sne_expr_table {
 
 // evaluate.c. Frames have at least one row.
 
+sne_frame sne_frame_of(sne_expr_scope *scope, const sne_batch *batch, sne_arena *arena);
 // The given rows of a frame.
 SNE_STATUS sne_frame_select(const sne_frame *frame, sne_expr_scope *scope, const uint32_t *rows,
                             uint32_t count, sne_frame *selected);
@@ -84,12 +92,21 @@ SNE_STATUS sne_expr_compute(sne_expr *expr, const sne_frame *frame, sne_vector *
 
 SNE_STATUS sne_expr_call(sne_expr *expr, const sne_frame *frame, sne_vector *result);
 
+// lambda.c
+
+SNE_STATUS sne_expr_let(sne_expr *expr, const sne_frame *frame, sne_vector *result);
+SNE_STATUS sne_expr_each_element(sne_expr *expr, const sne_frame *frame, sne_vector *result);
+SNE_STATUS sne_expr_fold(sne_expr *expr, const sne_frame *frame, sne_vector *result);
+
 // conditional.c
 
 // A flat result for the whole frame, but meaningful only in the flagged rows. The others cannot
 // make it fail.
 SNE_STATUS sne_expr_get_where(sne_expr *expr, const sne_frame *frame, const uint8_t *wanted,
                               sne_vector *result);
+// The same for the rows that are not flagged, where NULL flags none.
+SNE_STATUS sne_expr_get_unless(sne_expr *expr, const sne_frame *frame, const uint8_t *unwanted,
+                               sne_vector *result);
 SNE_STATUS sne_expr_connective(sne_expr *expr, const sne_frame *frame, sne_vector *result);
 SNE_STATUS sne_expr_case(sne_expr *expr, const sne_frame *frame, sne_vector *result);
 SNE_STATUS sne_expr_coalesce(sne_expr *expr, const sne_frame *frame, sne_vector *result);

@@ -5,7 +5,9 @@ import scala.util.Try
 
 import com.google.protobuf.ByteString
 
+import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback
 import org.apache.spark.sql.sne.native.HostFunction
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.proto.Call.Laziness
@@ -26,6 +28,9 @@ final class ExpressionBuilder {
   private var lastInput: AttributeSeq = AttributeSeq(Nil)
 
   private var hasVolatileCall = false
+
+  // Spark interprets all that is below a function that takes a lambda.
+  private var isInterpreted = false
 
   /** Whether some expression depends on its task's partition, or on the rows that came before. */
   def isVolatile: Boolean = hasVolatileCall
@@ -54,17 +59,23 @@ final class ExpressionBuilder {
     case reference: BoundReference => addColumn(reference.ordinal, reference.dataType)
     case _ if ExpressionSupport.isConstant(expression) =>
       addLiteral(expression.eval(), expression.dataType)
-    case _ =>
-      ExpressionSupport.translation(expression) match {
-        case SameAs(other) => add(other)
-        case Bridged(_) =>
-          val call = Bridge.call(expression)
-          addCall(expression, call, call.arguments.map(add(_)))
-        case call: NativeCall =>
-          val arguments = call.arguments.map(add(_))
-          fold(expression, arguments).getOrElse(addCall(expression, call, arguments))
-      }
+    case _: HigherOrderFunction if !isInterpreted =>
+      isInterpreted = true
+      try addTranslated(expression)
+      finally isInterpreted = false
+    case _ => addTranslated(expression)
   }
+
+  private def addTranslated(expression: Expression): Int =
+    ExpressionSupport.translation(expression) match {
+      case SameAs(other) => add(other)
+      case Bridged(_) =>
+        val call = Bridge.call(expression)
+        addCall(expression, call, call.arguments.map(add(_)))
+      case call: NativeCall =>
+        val arguments = call.arguments.map(add(_))
+        fold(expression, arguments).getOrElse(addCall(expression, call, arguments))
+    }
 
   /** Computes here what subqueries have made constant. An error waits for a row to reach it. */
   private def fold(expression: Expression, arguments: Seq[Int]): Option[Int] =
@@ -83,6 +94,7 @@ final class ExpressionBuilder {
 
   private def addCall(expression: Expression, call: NativeCall, arguments: Seq[Int]): Int = {
     val host = Option.when(call.risk != Risk.Safe)(hostForm(expression, call.arguments))
+      .map(form => if (isInterpreted) Interpreted(form) else form)
     val tables = call.tables().map(table => ByteString.copyFrom(table))
     val laziness = call.laziness.getOrElse(usualLaziness(expression))
     val isVolatile = host.exists(!_.deterministic)
@@ -136,6 +148,16 @@ private object ExpressionBuilder {
       volatileInstance: Option[Int],
       dataType: DataType)
       extends Entry
+
+  /** For a few inputs, Spark's interpreter and its generated code give different results. */
+  private final case class Interpreted(child: Expression)
+      extends UnaryExpression
+      with CodegenFallback {
+    override def dataType: DataType = child.dataType
+    override def nullable: Boolean = true
+    override def eval(input: InternalRow): Any = child.eval(input)
+    override protected def withNewChildInternal(newChild: Expression): Expression = copy(newChild)
+  }
 
   /**
    * The expression over references to its arguments. Copies keep their origin, which gives errors

@@ -6,9 +6,23 @@ import org.apache.spark.sql.catalyst.expressions._
 /** Functions of structs, arrays and maps. */
 object NestedFunctions extends FunctionFamily {
 
-  override val rows: PartialFunction[Expression, Translation] = {
-    case e: CreateNamedStruct => NativeCall("named_struct", e.valExprs, accepts = Types.isCarried)
-    case e: GetStructField =>
-      NativeCall("struct_field", e.children, Seq(e.ordinal.toLong), accepts = Types.isCarried)
+  private val own: PartialFunction[Expression, Translation] = {
+    case e: EngineCall => carrying(e.name, e.children, e.options: _*)
+    case e: CreateNamedStruct => carrying("named_struct", e.valExprs)
+    case e: GetStructField => carrying("struct_field", e.children, e.ordinal.toLong)
+    case Size(child, true) => SameAs(Coalesce(Seq(Size(child, false), Literal(-1))))
+    case e: Size => carrying("size", e.children)
   }
+
+  override val rows: PartialFunction[Expression, Translation] =
+    Seq(Lambdas, ArrayFunctions, ArraySorts, Sequences, MapFunctions, NestedCasts)
+      .foldLeft(own)(_ orElse _.rows)
+
+  /** A call that takes values of any type. A row that has them compared checks that it can. */
+  private[nested] def carrying(
+      name: String,
+      arguments: Seq[Expression],
+      options: Long*): NativeCall = NativeCall(name, arguments, options, accepts = Types.isCarried)
+
+  private[nested] def option(isSet: Boolean): Long = if (isSet) 1 else 0
 }
