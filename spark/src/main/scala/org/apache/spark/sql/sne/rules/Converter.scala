@@ -17,19 +17,25 @@ import org.apache.spark.sql.sne.translate.ExpressionSupport
 /** Replaces each node that the engine can run by its native form, and notes why others stay. */
 private[rules] final class Converter(policy: Policy) {
 
-  def apply(plan: SparkPlan): SparkPlan = SparkLimits.announce(convert(plan, orderMatters = true))
+  private val payoff = new Payoff(refusal(_).nonEmpty)
 
-  private def convert(plan: SparkPlan, orderMatters: Boolean): SparkPlan = {
+  def apply(plan: SparkPlan): SparkPlan =
+    SparkLimits.announce(convert(plan, orderMatters = true, feedsSpark = true))
+
+  private def convert(plan: SparkPlan, orderMatters: Boolean, feedsSpark: Boolean): SparkPlan = {
     def withInputs(inputs: Seq[SparkPlan], isNative: Boolean): SparkPlan = {
       val inputOrderMatters = RowOrder.mattersBelow(plan, isNative, orderMatters)
-      convertPruning(plan).withNewChildren(inputs.map(convert(_, inputOrderMatters)))
+      convertPruning(plan).withNewChildren(inputs.map(convert(_, inputOrderMatters, !isNative)))
+    }
+    def loss = Option.when(feedsSpark && policy.allowsFallback && payoff.isLoss(plan)) {
+      "converting its rows would cost more than the engine saves"
     }
     if (plan.expressions.exists(asksForInputFile)) {
       fallBack(plan, "input_file_name and its kin need Spark to read the rows, one at a time")
     } else if (Operators.isExempt(plan)) {
       withInputs(plan.children, isNative = false)
     } else {
-      refusal(plan) match {
+      refusal(plan).orElse(loss) match {
         case Some(reason) => fallBack(withInputs(plan.children, isNative = false), reason)
         case None =>
           val native = toNative(withInputs(RowOrder.nativeInputs(plan), isNative = true))

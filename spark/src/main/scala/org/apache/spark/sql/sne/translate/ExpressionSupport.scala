@@ -52,6 +52,17 @@ object ExpressionSupport {
       }
     }
 
+  /** The calls that the engine makes itself, but for the arguments of bridged ones. */
+  def calls(expression: Expression): Seq[NativeCall] =
+    if (isLeaf(expression)) Nil
+    else {
+      translation(expression) match {
+        case SameAs(other) => calls(other)
+        case call: NativeCall => call +: call.arguments.flatMap(calls)
+        case _ => if (belongsToOperator(expression)) expression.children.flatMap(calls) else Nil
+      }
+    }
+
   /** Whether the node is code that the user supplied. */
   def isUserFunction(expression: Expression): Boolean = expression match {
     case _: UserDefinedExpression | _: ApplyFunctionExpression => true
