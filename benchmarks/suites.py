@@ -4,18 +4,21 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from benchmarks.engines import ENGINES
+from benchmarks.etl import jobs
+from benchmarks.etl.tables import EtlTables
 from benchmarks.features import cases
 from benchmarks.features.ranking import ranking
 from benchmarks.features.tables import FeatureTables
 from benchmarks.report import Results
 from sne import tpc
 
-NAMES = (*tpc.SUITES, "features")
+NAMES = (*tpc.SUITES, "etl", "features")
 
 # Short queries that between them scan, join, aggregate, sort and use a window.
 WARM_UP = {
     "tpcds": ("q3", "q15", "q96", "q98"),
     "tpch": ("q6", "q14", "q22"),
+    "etl": ("funnel",),
     "features": ("frame-aggregate.small", "frame-join.small", "frame-latest-per-key.small"),
 }
 
@@ -31,10 +34,14 @@ class Suite:
 
 
 def load(name: str, scale: float, partitioned: bool) -> Suite:
+    on_spark = [engine for engine in ENGINES if ENGINES[engine].has_spark_types]
+    if name == "etl":
+        etl = jobs.queries()
+        warm_jobs = [etl[query] for query in WARM_UP[name]]
+        return Suite("ETL", EtlTables(name, scale), etl, warm_jobs, on_spark)
     if name == "features":
         queries = cases.queries()
         warm_up = [queries[query] for query in WARM_UP[name]]
-        on_spark = [engine for engine in ENGINES if ENGINES[engine].has_spark_types]
         return Suite("Features", FeatureTables(name, scale), queries, warm_up, on_spark, ranking)
     benchmark = tpc.SUITES[name]
     standard = tpc.queries(benchmark, scale)

@@ -38,7 +38,7 @@ def order(chance, number):
         "rate": chance.choice([1, 0.5, -2.25]),
         "paid": chance.choice([True, False, None]),
         "day": f"2024-02-{chance.randrange(1, 30):02}",
-        "at": chance.choice(["2024-03-10T02:30:00", "2024-11-03 01:30:00.123456+01:00"]),
+        "at": chance.choice(["2024-03-10T12:30:00Z", "2024-11-03 01:30:00.123456+01:00"]),
         "note": value(chance, 1),
         "lines": [{"weights": [1, None, 0.125], "sku": f"s{i}"} for i in range(number % 4)],
         "labels": {f"label {i}": i or None for i in range(number % 3)},
@@ -96,4 +96,6 @@ def test_to_json_of_edge_values(spark, check):
         'a"b', array(string(unhex(bytes)), NULL), 'd', date_add(DATE '9999-12-30', id)) AS r
         FROM VALUES (0, double('NaN'), '00'), (1, double('-inf'), 'FF'), (2, 1e21D, '227F'),
             (3, -0.0D, 'F09F9880') AS v(id, x, bytes)""")
-    assert len(check("SELECT to_json(r), to_json(r.`by number`), to_json(r.`a\"b`) FROM t").rows) == 4
+    assert (
+        len(check('SELECT to_json(r), to_json(r.`by number`), to_json(r.`a"b`) FROM t').rows) == 4
+    )

@@ -29,8 +29,9 @@ class Case:
     sizes: tuple[str, ...] = tuple(SIZES)
 
     @property
-    def hands_out_result(self) -> bool:
-        return self.fetch is not fetch_internal_rows
+    def is_mostly_sparks(self) -> bool:
+        """Then SNE need only be no slower."""
+        return self.fetch is not fetch_internal_rows or "spark.sne.sparkOperators" in self.settings
 
     def at(self, name: str, size: str) -> "SizedCase":
         code = self.source if isinstance(self.source, str) else inspect.getsource(self.source)

@@ -39,7 +39,7 @@ def ranking(results: Results) -> str:
             return missed
         if is_slower(mine, sparks, TINY_SLACK_SECONDS if query.size == "tiny" else 0.1):
             return [*missed, "slower than Spark"]
-        computes = query.size == "large" and not query.case.hands_out_result
+        computes = query.size == "large" and not query.case.is_mostly_sparks
         if computes and sparks < LEAST_SPEED_UP * mine:
             missed.append(f"under {LEAST_SPEED_UP}x Spark")
         return missed

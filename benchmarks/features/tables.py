@@ -1,42 +1,20 @@
-"""The suite's tables. Each comes in two sizes, and its values depend on the row number alone."""
+"""The suite's tables. Each comes in two sizes."""
 
 import multiprocessing
-import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import pyarrow.parquet
 
+from benchmarks.generation import MACROS, Table, ensure_table, write_with_duckdb
 from sne import tpc
 from sne.answers import fingerprint
 from sne.session import start_spark
-from sne.workspace import ensure
 
 SIZES = {"small": 1, "large": 10}  # multiples of a table's rows
 
-
-@dataclass(frozen=True)
-class Table:
-    """Written by DuckDB. `columns` is its SQL over the row number `id` and the row count `n`."""
-
-    rows: int  # of the small size at scale 10
-    columns: str
-    options: str = "COMPRESSION snappy"
-    grows: bool = True
-
-
-# `draw` is uniform in [0, bound), and independent for each `stream` below 1000.
-MACROS = """
-    CREATE MACRO draw(id, stream, bound) AS (hash(id * 1000 + stream) % bound::UBIGINT)::BIGINT;
-    CREATE MACRO cents(value) AS (value::DECIMAL(12, 0) * 0.01)::DECIMAL(9, 2);
-    CREATE MACRO pick(id, stream, items) AS items[1 + draw(id, stream, len(items))];
-    CREATE MACRO word(id, stream) AS pick(id, stream, [
-        'amber', 'basalt', 'cedar', 'delta', 'ember', 'fjord', 'granite', 'harbour',
-        'iris', 'juniper', 'kelp', 'lagoon', 'meadow', 'nectar', 'onyx', 'prairie']);
-"""
 
 EVENTS = """
     id,
@@ -145,19 +123,6 @@ TABLES = {
 }
 
 
-def _write_with_duckdb(table: Table, rows: int, folder: Path) -> None:
-    import duckdb  # kept out of the engines' processes
-
-    with duckdb.connect() as database:
-        database.execute(MACROS)
-        select = f"SELECT {table.columns} FROM (SELECT range AS id, {rows} AS n FROM range({rows}))"
-        group = min(max(rows // 8, 2048), 1 << 20)  # enough row groups to keep all tasks busy
-        folder.mkdir()
-        target = folder if "PARTITION_BY" in table.options else folder / "data.parquet"
-        options = f"FORMAT parquet, ROW_GROUP_SIZE {group}, {table.options}"
-        database.execute(f"COPY ({select}) TO ? ({options})", [str(target)])
-
-
 def _copy_with_pyarrow(source: Path, folder: Path) -> None:
     folder.mkdir()
     pyarrow.parquet.write_table(pyarrow.parquet.read_table(source), folder / "data.parquet")
@@ -206,15 +171,9 @@ class FeatureTables(tpc.Dataset):
             view = views(size)
             for name, table in TABLES.items():
                 rows = round(table.rows * (multiple * self.scale / 10 if table.grows else 1))
-                write = partial(_write_with_duckdb, table, rows)
-                folders[view[name]] = self._ensure(view[name], write)
+                write = partial(write_with_duckdb, table, rows)
+                folders[view[name]] = ensure_table(self, view[name], write)
             for name, copy in COPIES.items():
                 write = partial(copy, folders[view["events"]])
-                folders[view[name]] = self._ensure(view[name], write)
+                folders[view[name]] = ensure_table(self, view[name], write)
         return folders
-
-    def _ensure(self, view: str, write: Callable[[Path], None]) -> Path:
-        folder = tpc.DATA / self.name / view
-        if not folder.exists():
-            print(f"Generating {self.name}/{view}", file=sys.stderr)
-        return ensure(folder, write)

@@ -1,6 +1,7 @@
 """Files under the checkout's build/ folder, each made once and never seen half-written."""
 
 import fcntl
+import hashlib
 import os
 import pickle
 import subprocess
@@ -8,6 +9,8 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
+
+import pyspark
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
@@ -54,3 +57,16 @@ def maven_jar(group: str, artifact: str, version: str, classifier: str = "") -> 
 
     name = "-".join(filter(None, [artifact, version, classifier]))
     return ensure(BUILD / "jars" / f"{name}.jar", fetch)
+
+
+def java_jar(*sources: Path) -> Path:
+    """Compile Java files against Spark, into a jar."""
+
+    def compile_into(draft: Path) -> None:
+        classes, spark = draft.with_name("classes"), Path(pyspark.__file__).with_name("jars")
+        options = ["-proc:none", "-cp", f"{spark}/*", "-d", str(classes)]
+        subprocess.run(["javac", *options, *sources], check=True)
+        subprocess.run(["jar", "--create", "--file", draft, "-C", classes, "."], check=True)
+
+    digest = hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    return ensure(BUILD / "jars" / f"{sources[0].stem}-{digest[:12]}.jar", compile_into)

@@ -5,9 +5,10 @@ answer is cheap to check. Joins carry hints, so that both sizes run the same ope
 """
 
 from benchmarks.features.case import Case, SizedCase
-from benchmarks.features.cases import nested, numbers, operators, texts, times
+from benchmarks.features.cases import aggregates, nested, numbers, operators, texts, times
 
-CASES = operators.CASES | numbers.CASES | times.CASES | texts.CASES | nested.CASES
+FAMILIES = (operators, numbers, times, texts, nested, aggregates)
+CASES = {name: case for family in FAMILIES for name, case in family.CASES.items()}
 
 
 def queries() -> dict[str, SizedCase]:

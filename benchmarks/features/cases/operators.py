@@ -4,11 +4,7 @@ from pyspark.sql import DataFrame, Window
 from pyspark.sql import functions as f
 
 from benchmarks.features.case import Case, Tables, collect, to_pandas
-from benchmarks.features.cases.sql import checksum, counts, sums
-
-
-def grouped(table: str, keys: str, aggregates: str = "count(*), max(score)") -> str:
-    return checksum(f"(SELECT {keys}, {aggregates} FROM {table} GROUP BY {keys})")
+from benchmarks.features.cases.sql import checksum, counts, grouped, sums
 
 
 def joined(hint: str, kind: str, on: str, values: str = "e.score, a.rating") -> str:
@@ -65,6 +61,7 @@ ARROW = {
     "spark.sql.execution.arrow.pyspark.enabled": "true",
     "spark.sql.execution.arrow.pyspark.fallback.enabled": "false",
 }
+BETWEEN_SPARK = {"spark.sne.sparkOperators": "FileSourceScan,HashAggregate"}
 RESULT = "SELECT id, sparse, kind, account, score, time FROM $events WHERE few < {}"
 
 # fmt: off
@@ -146,6 +143,12 @@ CASES: dict[str, str | Case] = {
     "frame-latest-per-key": Case(frame_latest_per_key),
     "collect": Case(RESULT.format(1), fetch=collect),
     "to-pandas": Case(RESULT.format(8), ARROW, fetch=to_pandas),
+
+    # Between two of Spark's operators, where rows are converted both ways
+    "between-spark-light": Case(sums("$events WHERE few + code > 9", "id", "many"), BETWEEN_SPARK),
+    "between-spark-text": Case(sums("$texts WHERE instr(url, 'tag=') > 50", "id"), BETWEEN_SPARK),
+    "between-spark-regex": Case(sums("$texts WHERE upper(url) RLIKE '[0-9]7[?]'", "id"),
+                                BETWEEN_SPARK),
 
     # Fixed cost
     "lookup": tiny("SELECT kind, price FROM tiny WHERE id = 42"),

@@ -12,3 +12,7 @@ def counts(source: str, *conditions: str) -> str:
 def checksum(source: str, values: str = "*") -> str:
     """Depends on every bit of every value, where a sum will not do."""
     return sums(source, f"hash({values})")
+
+
+def grouped(table: str, keys: str, aggregates: str = "count(*), max(score)") -> str:
+    return checksum(f"(SELECT {keys}, {aggregates} FROM {table} GROUP BY {keys})")

@@ -14,6 +14,14 @@ AGGREGATES = [
     "double = {avg|try_avg}({int})",
     "decimal = {sum|avg}(try_cast({decimal} AS {decimal(7,2)|decimal(17,4)|decimal(28,9)}))",
     "double ~ {stddev|stddev_pop|variance|var_pop}({tinyint})",
+    "INTEGRAL = {bit_and|bit_or|bit_xor}({INTEGRAL})",
+    "boolean = {bool_and|bool_or}({boolean})",
+    "bigint = count_if({boolean})",
+    "bigint = approx_count_distinct({KEY}, {0.05|0.3})",
+    "other = sort_array({collect_list|collect_set}({EXACT}))",
+    "int = size(collect_set({FLOATING}))",
+    "other = percentile({INTEGRAL}, {0|0.3|0.5|1|array(0.9, 0.1)})",
+    "other = percentile_approx({INTEGRAL}, {0|0.3|1|array(0.9, 0.1)})",
 ]
 
 # For groups only.
@@ -28,6 +36,7 @@ IN_ORDER = [
     "ANY = {first|last}({ANY}, {true|false})",
     "ANY = nth_value({ANY}, {1|2|5}) {IGNORE NULLS|RESPECT NULLS}",
     "FLOATING = {min|max}({FLOATING})",
+    "ANY = {min_by|max_by}({ANY}, {KEY})",
     "other = {sum|try_sum}({bigint})",
 ]
 

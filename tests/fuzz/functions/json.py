@@ -19,7 +19,15 @@ def json_text(rng):
     return values.mutated(rng, text, "{}[]\"',:\\ 0e")
 
 
-SIGNATURES = ["string = get_json_object({json}, {'$'|'$.a'|'$.a.b'|'$[0]'|'$.b[*]'})"]
+SIGNATURES = [
+    "string = get_json_object({json}, {'$'|'$.a'|'$.a.b'|'$[0]'|'$.b[*]'|'$[*][*]'|'$[*].a'})",
+    "int = json_array_length({json})",
+    "array<string> = json_object_keys({json})",
+    "array<SCALAR> = from_json({json}, 'array<{@SCALAR}>')",
+    "map<string,string> = from_json({json}, 'map<string,string>')",
+    "other = from_json({json}, 'a {@BASIC}, b array<double>, c struct<a:string>')",
+    "string = to_json(named_struct('a', {ANY}, 'b', {BASIC}))",
+]
 
 DOMAINS = {"json": ("string", json_text)}
 

@@ -1,0 +1,1 @@
+"""Everyday batch jobs on a web shop's data."""
