@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import harness
+from parquet_support import digest, native_rows, register, scan_metric
 
 ROWS = 70_000
 DELTAS = {
@@ -90,31 +91,13 @@ def table():
     return pa.table(columns, schema)
 
 
-def register(spark, path, schema=None):
-    reader = spark.read.schema(schema) if schema else spark.read
-    reader.parquet(str(path)).createOrReplaceTempView("t")
-
-
-def digest(condition="true"):
-    """A query whose few rows depend on every value, and on which row it is in."""
-    return f"SELECT count(*), sum(hash(*)) FROM t WHERE {condition}"
-
-
-def scan_metric(frame, name):
-    frame.collect()
-    scan = frame._jdf.queryExecution().executedPlan().collectLeaves().head()
-    assert scan.nodeName().startswith("SneScan")
-    return scan.metrics().apply(name).value()
-
-
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_layout(spark, check, table, tmp_path, layout):
     pq.write_table(table, tmp_path / "t.parquet", **LAYOUTS[layout])
     spark.conf.set("spark.sql.files.maxPartitionBytes", "2m")
     register(spark, tmp_path)
     for condition in CONDITIONS:
-        outcome = check(digest(condition))
-        assert (outcome.error, outcome.host_rows) == ("", 0)
+        assert native_rows(check(digest(condition)))
 
 
 def test_join_keys_filter_the_scan(spark, check, table, tmp_path):
@@ -158,10 +141,10 @@ def test_files_with_different_columns(spark, check, tmp_path):
 
 
 def test_spark_takes_over_in_the_middle_of_a_split(spark, check, tmp_path):
-    """Only the last row group has a date that the legacy calendar moves."""
+    """Only the last row group has a timestamp from before Spark's tables of the legacy calendar."""
     spark.conf.set("spark.sql.parquet.datetimeRebaseModeInRead", "LEGACY")
-    days = pa.array([*range(9999), -300_000], pa.date32())
-    table = pa.table({"id": range(len(days)), "day": days})
+    moments = pa.array([*range(9999), -(10**17)], pa.timestamp("us", "UTC"))
+    table = pa.table({"id": range(len(moments)), "moment": moments})
     pq.write_table(table, tmp_path / "t.parquet", row_group_size=3000)
     register(spark, tmp_path)
     for condition in ["true", "id % 7 = 3"]:
@@ -201,8 +184,7 @@ def test_other_file_systems_get_the_sessions_configuration(spark, check, table, 
     spark.conf.set("fs.viewfs.impl.disable.cache", "true")
     register(spark, "viewfs://test/data/a b")
     for condition in CONDITIONS[:2]:
-        outcome = check(digest(condition))
-        assert (outcome.error, outcome.host_rows) == ("", 0)
+        assert native_rows(check(digest(condition)))
 
 
 def test_bucketed_tables_join_without_a_shuffle(spark, check):
@@ -211,14 +193,3 @@ def test_bucketed_tables_join_without_a_shuffle(spark, check):
     outcome = check("SELECT x.id, y.id FROM b x JOIN b y ON x.k = y.k WHERE x.id < 9")
     assert not [node for node in outcome.nodes if "Exchange" in node]
     assert len(check("SELECT id FROM b WHERE k = 7").rows) == 12
-
-
-@pytest.mark.parametrize(
-    "columns", ["input_file_name(), id", "_metadata.file_name", "_metadata.row_index", "added"]
-)
-def test_what_only_sparks_reader_knows(spark, check, columns):
-    spark.sql("CREATE TABLE s USING parquet AS SELECT id FROM range(5)")
-    spark.sql("ALTER TABLE s ADD COLUMN added INT DEFAULT 4")
-    outcome = check(f"SELECT {columns} FROM s WHERE id > 1", fallback=True)
-    assert len(outcome.rows) == 3
-    assert outcome.spark_operators

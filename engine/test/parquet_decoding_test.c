@@ -104,7 +104,7 @@ static void maps_rows_to_their_values(SNE_UNUSED void **state) {
   for (uint32_t first = 0; first < 20; first++) {
     make_stream(&levels, 1);
     assert_int_equal(
-        sne_parquet_nulls_decode(&nulls, (sne_bytes){levels.bytes, levels.size}, COUNT), SNE_OK);
+        sne_parquet_nulls_decode(&nulls, (sne_bytes){levels.bytes, levels.size}, 1, COUNT), SNE_OK);
     uint32_t position = 0;
     for (uint32_t row = 0; row < first; row++) position += levels.values[row];
     assert_int_equal(sne_parquet_nulls_position(&nulls, first), position);

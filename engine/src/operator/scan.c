@@ -8,9 +8,10 @@
 #include "format/unsafe_row.h"
 #include "operator/scan_filter.h"
 #include "operator/scan_prune.h"
+#include "operator/scan_request.h"
 
-// Spans of very wide rows are shortened to about this size.
-#define MAX_SPAN_SIZE (8 * SNE_MB)
+// The leaves of nested columns share the size of a batch, but each has this much.
+#define MIN_LEAF_BUDGET (64 * SNE_KB)
 // What all columns together hold of a file that is not local, and the least for each.
 #define REMOTE_WINDOWS_SIZE (32 * SNE_MB)
 #define MIN_REMOTE_WINDOW (256 * SNE_KB)
@@ -20,7 +21,8 @@ typedef enum split_reader { NO_SPLIT, READ_NATIVELY, READ_BY_HOST } split_reader
 typedef struct scan {
   sne_operator base;
   const Sne__Plan__Scan *plan;
-  const sne_type *types;
+  sne_scan_request request;
+  sne_type *types;
   sne_scan_column *columns;  // those of the file come first
   uint32_t column_count;
   uint32_t file_column_count;
@@ -46,6 +48,39 @@ typedef struct scan {
   uint32_t span_offset;  // how many of its wanted rows have been handed on
 } scan;
 
+static sne_status open_columns(scan *self) {
+  const Sne__Plan__Scan *plan = self->plan;
+  sne_arena *lasting = &self->base.lasting;
+  const sne_parquet_request *row = &self->request.row;
+  self->file_column_count = (uint32_t)plan->n_file_columns;
+  self->column_count = self->file_column_count + (uint32_t)plan->n_constant_columns;
+  const sne_type *constant_types;
+  SNE_TRY(
+      sne_plan_types(plan->constant_columns, plan->n_constant_columns, lasting, &constant_types));
+  SNE_SCRATCH_ZEROED(self->columns, lasting, self->column_count);
+  SNE_SCRATCH(self->types, lasting, self->column_count);
+  const size_t leaf_budget = SNE_MAX(SNE_SCAN_MAX_SIZE / row->extent, MIN_LEAF_BUDGET);
+  for (uint32_t i = 0; i < self->column_count; i++) {
+    sne_scan_column *column = &self->columns[i];
+    if (i < self->file_column_count) {
+      SNE_TRY(sne_scan_column_open(column, plan->file_columns[i], row, &self->source, leaf_budget,
+                                   lasting));
+    } else {
+      column->type = &constant_types[i - self->file_column_count];
+      column->is_testable = true;
+    }
+    self->types[i] = *column->type;
+  }
+  uint8_t *is_output;
+  SNE_SCRATCH_ZEROED(is_output, lasting, self->column_count);
+  for (size_t i = 0; i < plan->n_output; i++) {
+    if (plan->output[i] >= self->column_count || is_output[plan->output[i]]++) {
+      return SNE_FAIL(SNE_ERROR_INTERNAL, "a scan hands on a column twice, or one that it lacks");
+    }
+  }
+  return SNE_OK;
+}
+
 static sne_status open_scan(sne_operator *base) {
   scan *self = (scan *)base;
   const Sne__Plan__Scan *plan = self->plan = base->node->scan;
@@ -53,24 +88,19 @@ static sne_status open_scan(sne_operator *base) {
   sne_memory *memory = &base->memory;
   sne_file *file = &self->source.file;
   sne_file_init(file, host, plan->input, memory, &base->metrics[SNE_METRIC_IO_BYTES]);
-  self->column_count = (uint32_t)plan->n_columns;
-  self->file_column_count = (uint32_t)plan->n_file_column_names;
-  const size_t window = SNE_MAX(REMOTE_WINDOWS_SIZE / (plan->n_columns + 1), MIN_REMOTE_WINDOW);
-  file->remote_read_size = SNE_MIN(file->remote_read_size, window);
   self->source.window.bytes.memory = memory;
   self->split_memory.memory = memory;
   self->encoded_split.memory = memory;
   self->span.arena.memory = memory;
   self->host_rows = (sne_stream){.host = host, .handle = SNE_NO_HANDLE, .buffer.memory = memory};
 
-  SNE_TRY(sne_plan_types(plan->columns, plan->n_columns, &base->lasting, &self->types));
-  SNE_SCRATCH_ZEROED(self->columns, &base->lasting, self->column_count);
-  for (uint32_t i = 0; i < self->column_count; i++) {
-    self->columns[i].type = &self->types[i];
-    sne_parquet_column_init(&self->columns[i].reader, &self->source, memory);
-  }
-  SNE_NEW(self->span.rows, memory, SNE_SCAN_SPAN_ROWS);
-  SNE_TRY(sne_scan_pruner_open(&self->pruner, plan, self->columns, &base->lasting));
+  SNE_TRY(sne_scan_request_open(&self->request, base));
+  const size_t window = SNE_MAX(REMOTE_WINDOWS_SIZE / self->request.row.extent, MIN_REMOTE_WINDOW);
+  file->remote_read_size = SNE_MIN(file->remote_read_size, window);
+  SNE_TRY(open_columns(self));
+  SNE_SCRATCH(self->span.rows, &base->lasting, SNE_SCAN_SPAN_ROWS);
+  SNE_TRY(
+      sne_scan_pruner_open(&self->pruner, plan, self->columns, self->column_count, &base->lasting));
   return sne_scan_filter_open(&self->filter, base, self->columns, self->column_count);
 }
 
@@ -97,8 +127,8 @@ static sne_status next_split(scan *self) {
   SNE_TRY(sne_plan_unpack(&sne__plan__file_split__descriptor,
                           (sne_bytes){encoded->data, encoded->size}, &self->split_memory,
                           (void **)&self->split));
-  if (self->split->n_partition_values != self->column_count - self->file_column_count) {
-    return SNE_FAIL(SNE_ERROR_INTERNAL, "a split has the wrong number of partition values");
+  if (self->split->n_constants != self->column_count - self->file_column_count) {
+    return SNE_FAIL(SNE_ERROR_INTERNAL, "a split has the wrong number of constants");
   }
   self->reader = READ_NATIVELY;
   self->finished_rows = 0;
@@ -108,48 +138,27 @@ static sne_status next_split(scan *self) {
   return SNE_OK;
 }
 
-static bool doubts(sne_parquet_calendar calendar, bool doubts_unstated) {
-  return calendar == SNE_PARQUET_CALENDAR_UNSTATED ? doubts_unstated
-                                                   : calendar == SNE_PARQUET_CALENDAR_LEGACY;
-}
-
-static sne_status find_file_columns(scan *self) {
-  const Sne__Plan__Scan *plan = self->plan;
-  const sne_parquet_footer *footer = self->footer;
-  const sne_parquet_time_rules rules = {
-      plan->reads_int96, doubts(footer->datetime_calendar, plan->doubts_datetime_calendar),
-      doubts(footer->int96_calendar, plan->doubts_int96_calendar)};
-  for (uint32_t i = 0; i < self->file_column_count; i++) {
-    sne_scan_column *column = &self->columns[i];
-    const sne_parquet_field *field;
-    SNE_TRY(sne_parquet_schema_find(&footer->schema, plan->file_column_names[i],
-                                    plan->is_case_sensitive, &self->split_memory, &field));
-    column->is_constant = !field;
-    SNE_TRY(field ? sne_parquet_conversion_choose(field, column->type, rules,
-                                                  &column->reader.conversion)
-                  : sne_vector_constant(column->type, NULL, SNE_BATCH_ROWS, &self->split_memory,
-                                        &column->constant));
-  }
-  return SNE_OK;
-}
-
-// The file is not opened if its partition values fail the filters.
+// The file is not opened if the split's constants fail the filters.
 static sne_status open_split(scan *self, bool *may_pass) {
   const Sne__Plan__FileSplit *split = self->split;
   for (uint32_t i = 0; i < self->column_count; i++) {
     sne_scan_column *column = &self->columns[i];
-    column->is_constant = i >= self->file_column_count;
-    if (!column->is_constant) continue;
-    SNE_TRY(sne_plan_value(split->partition_values[i - self->file_column_count], column->type,
+    column->origin = column->path ? SNE_SCAN_FLAT : SNE_SCAN_CONSTANT;
+    if (column->path) continue;
+    SNE_TRY(sne_plan_value(split->constants[i - self->file_column_count], column->type,
                            SNE_BATCH_ROWS, &self->split_memory, &column->constant));
   }
   SNE_TRY(sne_scan_filter_test_constants(&self->filter, may_pass));
   if (!*may_pass) return SNE_OK;
+  if (split->is_left_to_host) return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "the host reads this split");
   SNE_TRY(sne_file_open(&self->source.file, split->local_path, split->file_size));
   self->source.window.bytes.size = 0;
   SNE_TRY(sne_parquet_footer_read(&self->source.file, &self->source.window, &self->split_memory,
                                   &self->shared_footer, &self->footer));
-  SNE_TRY(find_file_columns(self));
+  SNE_TRY(sne_scan_request_bind(&self->request, self->footer));
+  for (uint32_t i = 0; i < self->file_column_count; i++) {
+    SNE_TRY(sne_scan_column_start_file(&self->columns[i], &self->request.row, &self->split_memory));
+  }
   return sne_scan_filter_test_constants(&self->filter, may_pass);
 }
 
@@ -157,21 +166,14 @@ static sne_status start_row_group(scan *self, const sne_parquet_row_group *group
   self->group_start += self->group_size;
   self->group_size = group->row_count;
   self->next_row = 0;
-  uint64_t start = UINT64_MAX;
-  uint64_t end = 0;
-  double row_size = 1;
+  self->span.first_file_row = group->first_row;
+  sne_scan_chunks chunks = {.start = UINT64_MAX};
   for (uint32_t i = 0; i < self->file_column_count; i++) {
-    if (self->columns[i].is_constant) continue;
-    sne_parquet_column *reader = &self->columns[i].reader;
-    const sne_parquet_chunk *chunk = &reader->chunk;
-    SNE_TRY(
-        sne_parquet_footer_chunk(self->footer, group, reader->conversion.field, &reader->chunk));
-    sne_parquet_column_start(reader);
-    start = SNE_MIN(start, chunk->pages.offset);
-    end = SNE_MAX(end, chunk->pages.offset + chunk->pages.size);
-    row_size += (double)chunk->uncompressed_size / (double)group->row_count;
+    SNE_TRY(sne_scan_column_start_group(&self->columns[i], self->footer, group, &chunks));
   }
-  self->span_limit = (uint32_t)SNE_MIN((double)MAX_SPAN_SIZE / row_size + 1, SNE_SCAN_SPAN_ROWS);
+  const double row_size = 1 + chunks.uncompressed_size / (double)group->row_count;
+  self->span_limit =
+      (uint32_t)SNE_MIN((double)SNE_SCAN_MAX_SIZE / row_size + 1, SNE_SCAN_SPAN_ROWS);
   SNE_TRY(
       sne_scan_pruner_start(&self->pruner, self->footer, group->row_count, &self->base.scratch));
 
@@ -180,8 +182,8 @@ static sne_status start_row_group(scan *self, const sne_parquet_row_group *group
   sne_scan_pruner_next_stretch(&self->pruner, &first_row, &end_row);
   self->base.metrics[SNE_METRIC_PRUNED_ROWS] += (int64_t)first_row;
   self->next_row = first_row;
-  if (first_row == end_row || start > end) return SNE_OK;
-  return sne_file_prefetch(&self->source.file, start, end - start);
+  if (first_row == end_row || chunks.start > chunks.end) return SNE_OK;
+  return sne_file_prefetch(&self->source.file, chunks.start, chunks.end - chunks.start);
 }
 
 static const sne_parquet_row_group *next_row_group(scan *self) {
@@ -218,7 +220,11 @@ static sne_status next_span(scan *self) {
 
 static sne_status hand_on(scan *self, sne_batch *batch) {
   const sne_scan_span *span = &self->span;
-  const uint32_t count = SNE_MIN(span->count - self->span_offset, SNE_BATCH_ROWS);
+  uint32_t count = SNE_MIN(span->count - self->span_offset, SNE_BATCH_ROWS);
+  for (size_t i = 0; i < self->plan->n_output; i++) {
+    SNE_TRY(sne_scan_column_limit(&self->columns[self->plan->output[i]], span, self->span_offset,
+                                  &count));
+  }
   sne_vector *vectors;
   SNE_SCRATCH(vectors, &self->base.scratch, self->plan->n_output);
   for (size_t i = 0; i < self->plan->n_output; i++) {

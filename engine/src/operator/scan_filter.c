@@ -49,7 +49,13 @@ static sne_status add_step(sne_scan_filter *filter, uint32_t column_count, step 
   return SNE_OK;
 }
 
+static sne_status check_testable(const sne_scan_filter *filter, uint32_t column) {
+  if (column < filter->column_count && filter->columns[column].is_testable) return SNE_OK;
+  return SNE_FAIL(SNE_ERROR_INTERNAL, "a scan cannot test column %u", column);
+}
+
 static sne_status step_of_column(sne_scan_filter *filter, uint32_t column, step **found) {
+  SNE_TRY(check_testable(filter, column));
   for (uint32_t i = 0; i < filter->step_count; i++) {
     *found = &filter->steps[i];
     if ((*found)->column_count == 1 && (*found)->columns[0] == column) return SNE_OK;
@@ -69,6 +75,7 @@ static sne_status add_condition(sne_scan_filter *filter, uint32_t index) {
   SNE_SCRATCH(columns, &scan->scratch, filter->column_count);
   sne_expr_mark_columns(condition, is_read);
   const uint32_t count = sne_flags_to_rows(is_read, filter->column_count, true, columns);
+  for (uint32_t i = 0; i < count; i++) SNE_TRY(check_testable(filter, columns[i]));
 
   step *target = NULL;
   if (count == 1) SNE_TRY(step_of_column(filter, columns[0], &target));
@@ -101,7 +108,8 @@ sne_status sne_scan_filter_open(sne_scan_filter *filter, sne_operator *scan,
 sne_status sne_scan_filter_add_keys(sne_scan_filter *filter, uint32_t column,
                                     const sne_key_filter *keys) {
   sne_scan_column *keyed = &filter->columns[column];
-  if (!sne_type_is_integer(keyed->type) || keyed->key_filter_count == SNE_SCAN_MAX_KEY_FILTERS) {
+  if (!keyed->is_testable || !sne_type_is_integer(keyed->type) ||
+      keyed->key_filter_count == SNE_SCAN_MAX_KEY_FILTERS) {
     return SNE_OK;
   }
   keyed->key_filters[keyed->key_filter_count++] = keys;
@@ -155,7 +163,7 @@ static sne_status test(sne_scan_filter *filter, const step *self, uint32_t count
 
 static bool is_constant(const sne_scan_filter *filter, const step *self) {
   for (uint32_t i = 0; i < self->column_count; i++) {
-    if (!filter->columns[self->columns[i]].is_constant) return false;
+    if (filter->columns[self->columns[i]].origin != SNE_SCAN_CONSTANT) return false;
   }
   return true;
 }
@@ -276,7 +284,7 @@ static sne_status run(sne_scan_filter *filter, step *self, sne_scan_span *span,
   const sne_scan_column *only = self->column_count == 1 ? &filter->columns[self->columns[0]] : NULL;
   const bool tests_only_nulls = !self->condition && !key_filter_count(filter, self);
   if (only && tests_only_nulls &&
-      !(self->rejects_nulls && only->reader.conversion.field->is_optional)) {
+      !(self->rejects_nulls && only->reader.conversion.field->definition_level)) {
     return SNE_OK;
   }
   bool has_verdicts = false;
@@ -341,7 +349,7 @@ static void reorder(sne_scan_filter *filter) {
     double cost = moved.nanoseconds / moved.rows_in;
     for (uint32_t c = 0; c < moved.column_count; c++) {
       const sne_scan_column *column = &filter->columns[moved.columns[c]];
-      if (column->is_constant) continue;
+      if (column->origin == SNE_SCAN_CONSTANT) continue;
       const sne_parquet_chunk *chunk = &column->reader.chunk;
       cost += LOAD_ROW_COST +
               LOAD_BYTE_COST * (double)chunk->uncompressed_size / (double)chunk->row_count;

@@ -26,14 +26,18 @@ static sne_status decode_bound(const Sne__Plan__Value *value, const sne_type *ty
 }
 
 sne_status sne_scan_pruner_open(sne_scan_pruner *pruner, const Sne__Plan__Scan *plan,
-                                const sne_scan_column *columns, sne_arena *lasting) {
+                                const sne_scan_column *columns, uint32_t column_count,
+                                sne_arena *lasting) {
   *pruner = (sne_scan_pruner){.columns = columns,
-                              .column_count = (uint32_t)plan->n_columns,
+                              .column_count = column_count,
                               .restriction_count = plan->n_restrictions,
                               .gaps.memory = lasting->memory};
   SNE_SCRATCH(pruner->restrictions, lasting, plan->n_restrictions);
   for (size_t i = 0; i < plan->n_restrictions; i++) {
     const Sne__Plan__Restriction *message = plan->restrictions[i];
+    if (message->column >= column_count) {
+      return SNE_FAIL(SNE_ERROR_INTERNAL, "a scan restricts a column that it lacks");
+    }
     const sne_type *type = columns[message->column].type;
     range *ranges;
     SNE_SCRATCH(ranges, lasting, message->n_ranges);
@@ -100,6 +104,13 @@ static bool may_pass(const sne_scan_pruner *pruner, uint32_t index,
   return true;
 }
 
+static bool is_tested(const sne_scan_pruner *pruner, uint32_t index) {
+  for (size_t i = 0; i < pruner->restriction_count; i++) {
+    if (pruner->restrictions[i].plan->column == index) return true;
+  }
+  return pruner->columns[index].key_filter_count;
+}
+
 // Whether more is asked of a column than not to be null.
 static bool has_value_tests(const sne_scan_pruner *pruner, uint32_t index) {
   for (size_t i = 0; i < pruner->restriction_count; i++) {
@@ -138,12 +149,12 @@ sne_status sne_scan_pruner_start(sne_scan_pruner *pruner, const sne_parquet_foot
   pruner->gaps.size = 0;
   pruner->next_gap = 0;
   for (uint32_t i = 0; i < pruner->column_count; i++) {
-    if (pruner->columns[i].is_constant) continue;
+    if (pruner->columns[i].origin != SNE_SCAN_FLAT || !is_tested(pruner, i)) continue;
     const sne_parquet_bounds bounds = sne_parquet_chunk_bounds(footer, &pruner->columns[i].reader);
     if (!may_pass(pruner, i, &bounds)) return add_gap(pruner, 0, row_count);
   }
   for (uint32_t i = 0; row_count >= MIN_INDEXED_ROWS && i < pruner->column_count; i++) {
-    if (pruner->columns[i].is_constant || !has_value_tests(pruner, i)) continue;
+    if (pruner->columns[i].origin != SNE_SCAN_FLAT || !has_value_tests(pruner, i)) continue;
     SNE_TRY(prune_pages(pruner, footer, i, scratch));
   }
   const size_t count = pruner->gaps.size / sizeof(sne_scan_gap);

@@ -21,7 +21,8 @@ typedef struct sne_scan_pruner {
 } sne_scan_pruner;
 
 SNE_STATUS sne_scan_pruner_open(sne_scan_pruner *pruner, const Sne__Plan__Scan *plan,
-                                const sne_scan_column *columns, sne_arena *lasting);
+                                const sne_scan_column *columns, uint32_t column_count,
+                                sne_arena *lasting);
 // Finds the gaps in the row group whose chunks the columns' readers have.
 SNE_STATUS sne_scan_pruner_start(sne_scan_pruner *pruner, const sne_parquet_footer *footer,
                                  uint64_t row_count, sne_arena *scratch);

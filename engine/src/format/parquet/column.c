@@ -224,6 +224,25 @@ sne_status sne_parquet_column_read(sne_parquet_column *column, uint64_t first, c
   return SNE_OK;
 }
 
+sne_status sne_parquet_column_read_values(sne_parquet_column *column, uint32_t first,
+                                          const uint32_t *positions, uint32_t count, void *values) {
+  if (!count) return SNE_OK;
+  block chosen = {.first = first, .extent = count, .count = count};
+  if (positions) {
+    chosen = (block){positions[0], positions[count - 1] - positions[0] + 1, count, positions};
+  }
+  if (column->is_page_coded) {
+    uint32_t codes[BLOCK_ROWS + SNE_RLE_SLACK];
+    SNE_TRY(read_codes(column, &chosen, codes));
+    look_up(column, &column->dictionary, 0, codes, count, values);
+  } else if (positions) {
+    look_up(column, &column->values, 0, positions, count, values);
+  } else {
+    copy_from(column, &column->values, first, count, values);
+  }
+  return SNE_OK;
+}
+
 // Points `taken` at the chosen elements of an array, copying them unless they are consecutive.
 static sne_status take(const void *array, uint32_t width, const uint32_t *rows, uint32_t offset,
                        uint32_t count, sne_arena *arena, const void **taken) {

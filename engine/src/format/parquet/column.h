@@ -1,5 +1,5 @@
-// Reads chosen rows of a column chunk. It holds the chunk's dictionary and one page; pages without
-// a chosen row are neither read nor decompressed.
+// Reads chosen rows of a column chunk that is not repeated. It holds the chunk's dictionary and one
+// page; pages without a chosen row are neither read nor decompressed.
 //
 // Call order: init; for each chunk, start and then reads of ever later rows. A read's result lasts
 // until the next. It stays as dictionary codes where it can, so that filters test the codes and
@@ -43,9 +43,10 @@ typedef struct sne_parquet_column {
 
   sne_parquet_values dictionary;  // followed by a zeroed entry for nulls
   uint64_t dictionary_id;         // 0 if there is no dictionary, or it is not read yet
+  uint32_t dictionary_size;       // in bytes, as stored
   sne_arena dictionary_memory;
 
-  uint64_t page_start;  // the rows of the current page
+  uint64_t page_start;  // the entries of the current page, which are rows unless they repeat
   uint64_t page_end;
   bool is_page_coded;
   sne_rle codes;

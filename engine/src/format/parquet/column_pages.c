@@ -39,6 +39,10 @@ static bool holds_strings(const sne_parquet_column *column) {
   return column->conversion.type->storage == SNE_VIEW;
 }
 
+static bool has_values(const sne_parquet_column *column) {
+  return column->conversion.type->kind != SNE_NULL;
+}
+
 static sne_status read_header(sne_parquet_column *column, sne_parquet_page *page) {
   return sne_parquet_page_read_header(&column->source->file, &column->window, column->next_header,
                                       chunk_end(column), page);
@@ -89,6 +93,7 @@ sne_status sne_parquet_column_read_dictionary(sne_parquet_column *column) {
     return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "a dictionary in encoding %d", (int)page.encoding);
   }
   column->next_header = page.offset + page.size;
+  if (!has_values(column)) return SNE_OK;
 
   // A large dictionary passes through the window that all columns share, which stays in the cache.
   sne_parquet_source *source = column->source;
@@ -99,6 +104,7 @@ sne_status sne_parquet_column_read_dictionary(sne_parquet_column *column) {
   sne_arena_reset(arena);
   SNE_TRY(decompress(column, column->chunk.codec, page.uncompressed_size, arena, &bytes));
   column->dictionary.count = page.count;
+  column->dictionary_size = page.uncompressed_size;
   SNE_TRY(decode_values(column, SNE_PARQUET_PLAIN, bytes, true, arena, &column->dictionary));
   const size_t width = sne_parquet_column_held_width(column);
   memset((uint8_t *)column->dictionary.data + page.count * width, 0, width);
@@ -110,54 +116,60 @@ static sne_bytes after(sne_bytes bytes, size_t size) {
   return (sne_bytes){bytes.data + size, bytes.size - size};
 }
 
-// Gives a data page's definition levels and values, decompressed.
-static sne_status split_body(sne_parquet_column *column, const sne_parquet_page *page,
-                             sne_bytes *levels, sne_bytes *values) {
-  sne_bytes body;
-  SNE_TRY(read_body(column, page, &column->window, &body));
-  const size_t level_size = page->repetition_size + page->definition_size;
-  *levels = (sne_bytes){body.data + page->repetition_size, page->definition_size};
-  *values = after(body, level_size);
+// A data page, decompressed.
+typedef struct page_parts {
+  sne_bytes repetitions;
+  sne_bytes definitions;
+  sne_bytes values;
+} page_parts;
 
-  const sne_codec codec = page->is_compressed ? column->chunk.codec : SNE_CODEC_NONE;
-  const size_t size = page->uncompressed_size - level_size;
-  const uint8_t *verbatim = sne_codec_verbatim(codec, *values, size);
-  // Strings may have to outlast the window.
-  if (verbatim && (column->is_page_coded || !holds_strings(column))) {
-    *values = (sne_bytes){verbatim, size};
-  } else {
-    SNE_TRY(decompress(column, codec, size, &column->page_memory, values));
+// In a version 1 page, levels follow their size.
+static sne_status take_levels(sne_bytes *rest, sne_bytes *levels) {
+  if (rest->size < 4 || sne_load32(rest->data) > rest->size - 4) {
+    return SNE_FAIL(SNE_ERROR_CORRUPT, "a page's levels overrun it");
   }
-
-  if (page->type == SNE_PARQUET_DATA_PAGE && column->conversion.field->is_optional) {
-    if (values->size < 4 || sne_load32(values->data) > values->size - 4) {
-      return SNE_FAIL(SNE_ERROR_CORRUPT, "a page's definition levels overrun it");
-    }
-    *levels = (sne_bytes){values->data + 4, sne_load32(values->data)};
-    *values = after(*values, 4 + levels->size);
-  }
+  *levels = (sne_bytes){rest->data + 4, sne_load32(rest->data)};
+  *rest = after(*rest, 4 + levels->size);
   return SNE_OK;
 }
 
-static sne_status open_page(sne_parquet_column *column, const sne_parquet_page *page) {
-  column->is_page_coded = sne_parquet_uses_dictionary(page->encoding);
-  sne_bytes levels;
-  sne_bytes values;
-  SNE_TRY(split_body(column, page, &levels, &values));
-  column->nulls.count = 0;
-  if (column->conversion.field->is_optional) {
-    if (page->level_encoding != SNE_PARQUET_RLE) {
-      return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "levels in encoding %d", (int)page->level_encoding);
-    }
-    SNE_TRY(sne_parquet_nulls_decode(&column->nulls, levels, page->count));
+static sne_status split_body(sne_parquet_column *column, const sne_parquet_page *page,
+                             page_parts *parts) {
+  const sne_parquet_field *field = column->conversion.field;
+  if (field->definition_level && page->level_encoding != SNE_PARQUET_RLE) {
+    return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "levels in encoding %d", (int)page->level_encoding);
   }
-  column->values.count = page->count - column->nulls.count;
+  column->is_page_coded = sne_parquet_uses_dictionary(page->encoding);
+  sne_bytes body;
+  SNE_TRY(read_body(column, page, &column->window, &body));
+  const size_t level_size = page->repetition_size + page->definition_size;
+  *parts = (page_parts){{body.data, page->repetition_size},
+                        {body.data + page->repetition_size, page->definition_size},
+                        after(body, level_size)};
+
+  const sne_codec codec = page->is_compressed ? column->chunk.codec : SNE_CODEC_NONE;
+  const size_t size = page->uncompressed_size - level_size;
+  const uint8_t *verbatim = sne_codec_verbatim(codec, parts->values, size);
+  // Strings may have to outlast the window.
+  if (verbatim && (column->is_page_coded || !holds_strings(column))) {
+    parts->values = (sne_bytes){verbatim, size};
+  } else {
+    SNE_TRY(decompress(column, codec, size, &column->page_memory, &parts->values));
+  }
+
+  if (page->type != SNE_PARQUET_DATA_PAGE) return SNE_OK;
+  if (field->repetition_level) SNE_TRY(take_levels(&parts->values, &parts->repetitions));
+  return field->definition_level ? take_levels(&parts->values, &parts->definitions) : SNE_OK;
+}
+
+static sne_status open_values(sne_parquet_column *column, sne_parquet_encoding encoding,
+                              sne_bytes values, uint32_t count) {
+  column->values.count = count;
   if (!column->is_page_coded) {
-    return decode_values(column, page->encoding, values, false, &column->page_memory,
-                         &column->values);
+    return decode_values(column, encoding, values, false, &column->page_memory, &column->values);
   }
   if (!column->dictionary_id) return SNE_FAIL(SNE_ERROR_CORRUPT, "a page lacks its dictionary");
-  if (!column->values.count) return SNE_OK;
+  if (!count) return SNE_OK;
   if (!values.size || values.data[0] > 32) {
     return SNE_FAIL(SNE_ERROR_CORRUPT, "a page's dictionary codes have no valid width");
   }
@@ -165,7 +177,8 @@ static sne_status open_page(sne_parquet_column *column, const sne_parquet_page *
   return SNE_OK;
 }
 
-sne_status sne_parquet_column_seek(sne_parquet_column *column, uint64_t row, bool keeps_strings) {
+sne_status sne_parquet_column_next_page(sne_parquet_column *column, bool keeps_strings,
+                                        sne_parquet_page *page) {
   if (keeps_strings && holds_strings(column) && !column->is_page_coded) {
     SNE_TRY(sne_buffer_append(&column->earlier_pages, &column->page_memory, sizeof(sne_arena)));
     column->page_memory = (sne_arena){.memory = column->page_memory.memory};
@@ -173,18 +186,43 @@ sne_status sne_parquet_column_seek(sne_parquet_column *column, uint64_t row, boo
     sne_arena_reset(&column->page_memory);
   }
   SNE_TRY(sne_parquet_column_read_dictionary(column));
-  sne_parquet_page page;
-  do {
-    SNE_TRY(read_header(column, &page));
-    if (page.type == SNE_PARQUET_DICTIONARY_PAGE) {
-      return SNE_FAIL(SNE_ERROR_CORRUPT, "a dictionary is not its chunk's first page");
-    }
-    column->next_header = page.offset + page.size;
-    column->page_start = column->page_end;
-    column->page_end += page.count;
-  } while (row >= column->page_end);
-  if (column->page_end > column->chunk.row_count) {
-    return SNE_FAIL(SNE_ERROR_CORRUPT, "a column chunk has too many values");
+  SNE_TRY(read_header(column, page));
+  if (page->type == SNE_PARQUET_DICTIONARY_PAGE) {
+    return SNE_FAIL(SNE_ERROR_CORRUPT, "a dictionary is not its chunk's first page");
   }
-  return open_page(column, &page);
+  column->next_header = page->offset + page->size;
+  column->page_start = column->page_end;
+  column->page_end += page->count;
+  if (column->page_end <= column->chunk.entry_count) return SNE_OK;
+  return SNE_FAIL(SNE_ERROR_CORRUPT, "a column chunk has too many values");
+}
+
+sne_status sne_parquet_column_seek(sne_parquet_column *column, uint64_t row, bool keeps_strings) {
+  sne_parquet_page page;
+  SNE_TRY(sne_parquet_column_next_page(column, keeps_strings, &page));
+  while (row >= column->page_end) SNE_TRY(sne_parquet_column_next_page(column, false, &page));
+  page_parts parts;
+  SNE_TRY(split_body(column, &page, &parts));
+  const uint32_t max_level = column->conversion.field->definition_level;
+  column->nulls.count = 0;
+  if (max_level) {
+    SNE_TRY(sne_parquet_nulls_decode(&column->nulls, parts.definitions, max_level, page.count));
+  }
+  return open_values(column, page.encoding, parts.values, page.count - column->nulls.count);
+}
+
+sne_status sne_parquet_column_open_levels(sne_parquet_column *column, const sne_parquet_page *page,
+                                          sne_parquet_levels *levels) {
+  const sne_parquet_field *field = column->conversion.field;
+  page_parts parts;
+  SNE_TRY(split_body(column, page, &parts));
+  levels->repetitions = sne_rle_over(parts.repetitions, sne_bit_width(field->repetition_level));
+  levels->definitions = sne_rle_over(parts.definitions, sne_bit_width(field->definition_level));
+  column->nulls.count = 0;
+  if (!has_values(column)) return SNE_OK;
+  uint32_t count;
+  if (!sne_rle_count(levels->definitions, page->count, field->definition_level, &count)) {
+    return SNE_FAIL(SNE_ERROR_CORRUPT, "a page has too few definition levels");
+  }
+  return open_values(column, page->encoding, parts.values, count);
 }

@@ -4,60 +4,92 @@
 #include "format/parquet/encoding.h"
 #include "vector/string.h"
 
-// From these on, the legacy calendar and its time zones agree with the Gregorian: 15 October 1582,
-// and the start of 1900 (RebaseDateTime.lastSwitchJulianDay and lastSwitchJulianTs).
-#define FIRST_AGREED_DAY (-141427)
-#define FIRST_AGREED_MICROSECOND (-2208988800LL * 1000000)
-
 #define JULIAN_DAY_OF_1970 2440588
 #define MICROSECONDS_PER_DAY (86400LL * 1000000)
 
 static bool is_plain_integer(const sne_parquet_field *field) {
   const sne_parquet_logical *logical = &field->logical;
-  if (logical->annotation == SNE_PARQUET_UNANNOTATED) return true;
-  return (logical->annotation == SNE_PARQUET_SIGNED ||
-          logical->annotation == SNE_PARQUET_UNSIGNED) &&
-         (logical->precision == 64) == (field->physical == SNE_PARQUET_INT64);
+  if (logical->annotation == SNE_PARQUET_SIGNED || logical->annotation == SNE_PARQUET_UNSIGNED) {
+    return (logical->precision == 64) == (field->physical == SNE_PARQUET_INT64);
+  }
+  return logical->annotation == SNE_PARQUET_UNANNOTATED ||
+         logical->annotation == SNE_PARQUET_ALWAYS_NULL;
 }
 
-static bool holds_decimals_of(const sne_parquet_field *field, const sne_type *type) {
+static bool is_timestamp(const sne_parquet_field *field) {
+  return field->physical == SNE_PARQUET_INT64 &&
+         (field->logical.annotation == SNE_PARQUET_TIMESTAMP_MILLIS ||
+          field->logical.annotation == SNE_PARQUET_TIMESTAMP_MICROS);
+}
+
+// The decimal type that a field's values have, or one of precision 0.
+static sne_parquet_logical as_decimal(const sne_parquet_field *field) {
   const sne_parquet_logical *logical = &field->logical;
-  if (logical->annotation == SNE_PARQUET_UNSIGNED) {
-    return field->physical == SNE_PARQUET_INT64 && is_plain_integer(field) &&
-           type->precision == 20 && type->scale == 0;
+  const bool is_int32 = field->physical == SNE_PARQUET_INT32;
+  const bool is_integer = is_int32 || field->physical == SNE_PARQUET_INT64;
+  if (logical->annotation == SNE_PARQUET_DECIMAL) {
+    const int64_t max_precision = is_int32     ? 9
+                                  : is_integer ? SNE_MAX_INT64_PRECISION
+                                               : SNE_MAX_PRECISION;
+    if ((is_integer || field->physical >= SNE_PARQUET_BYTES) && logical->scale >= 0 &&
+        logical->scale <= logical->precision && logical->precision <= max_precision) {
+      return *logical;
+    }
+  } else if (is_integer && is_plain_integer(field)) {
+    return (sne_parquet_logical){logical->annotation, is_int32 ? 10 : 20};
   }
-  if (logical->annotation != SNE_PARQUET_DECIMAL || logical->precision < 1 ||
-      logical->precision > type->precision || logical->scale != type->scale) {
-    return false;
-  }
-  if (field->physical == SNE_PARQUET_INT32) return logical->precision <= 9;
-  if (field->physical == SNE_PARQUET_INT64) return logical->precision <= SNE_MAX_INT64_PRECISION;
-  return field->physical >= SNE_PARQUET_BYTES;
+  return (sne_parquet_logical){0};
 }
 
-static bool is_readable_as(const sne_parquet_field *field, const sne_type *type, bool reads_int96) {
+static bool holds_decimals_of(const sne_parquet_field *field, const sne_type *type,
+                              bool may_widen) {
+  const sne_parquet_logical stored = as_decimal(field);
+  if (!stored.precision || stored.annotation == SNE_PARQUET_ALWAYS_NULL) return false;
+  const bool is_same = stored.precision == type->precision && stored.scale == type->scale;
+  if (stored.annotation == SNE_PARQUET_UNSIGNED) {
+    return is_same && field->physical == SNE_PARQUET_INT64;
+  }
+  return is_same || (may_widen && type->scale >= stored.scale &&
+                     type->precision - type->scale >= stored.precision - stored.scale);
+}
+
+static bool holds_longs(const sne_parquet_field *field, Sne__Plan__Field__Meaning meaning) {
+  const sne_parquet_annotation annotation = field->logical.annotation;
+  if (field->physical != SNE_PARQUET_INT64) {
+    return field->physical == SNE_PARQUET_INT32 && is_plain_integer(field) &&
+           meaning == SNE__PLAN__FIELD__MEANING__NUMBER;
+  }
+  if (meaning == SNE__PLAN__FIELD__MEANING__TIME) return annotation == SNE_PARQUET_TIME_MICROS;
+  return annotation == SNE_PARQUET_TIMESTAMP_NANOS ||
+         (is_plain_integer(field) && annotation != SNE_PARQUET_UNSIGNED);
+}
+
+static bool is_readable_as(const sne_parquet_field *field, const sne_type *type,
+                           Sne__Plan__Field__Meaning meaning,
+                           const Sne__Plan__ReadRules *settings) {
   const sne_parquet_physical physical = field->physical;
   const sne_parquet_annotation annotation = field->logical.annotation;
-  const bool is_bare = annotation == SNE_PARQUET_UNANNOTATED;
-  const bool is_unsigned = annotation == SNE_PARQUET_UNSIGNED;
+  const bool is_bare =
+      annotation == SNE_PARQUET_UNANNOTATED || annotation == SNE_PARQUET_ALWAYS_NULL;
+  const bool is_int32 = physical == SNE_PARQUET_INT32 && is_plain_integer(field);
+  const bool is_date = physical == SNE_PARQUET_INT32 && annotation == SNE_PARQUET_DATE;
   switch (type->kind) {
+    case SNE_NULL: return annotation == SNE_PARQUET_ALWAYS_NULL;
     case SNE_BOOLEAN: return physical == SNE_PARQUET_BOOLEAN && is_bare;
     case SNE_BYTE:
     case SNE_SHORT:
-    case SNE_INT: return physical == SNE_PARQUET_INT32 && is_plain_integer(field);
-    case SNE_LONG:
-      return (physical == SNE_PARQUET_INT32 || (physical == SNE_PARQUET_INT64 && !is_unsigned)) &&
-             is_plain_integer(field);
+    case SNE_INT: return is_int32;
+    case SNE_LONG: return holds_longs(field, meaning);
     case SNE_FLOAT: return physical == SNE_PARQUET_FLOAT && is_bare;
     case SNE_DOUBLE:
+      if (is_int32) return annotation != SNE_PARQUET_UNSIGNED;
       return (physical == SNE_PARQUET_FLOAT || physical == SNE_PARQUET_DOUBLE) && is_bare;
-    case SNE_DECIMAL: return holds_decimals_of(field, type);
-    case SNE_DATE: return physical == SNE_PARQUET_INT32 && annotation == SNE_PARQUET_DATE;
+    case SNE_DECIMAL: return holds_decimals_of(field, type, !settings->follows_row_reader);
+    case SNE_DATE: return is_date;
     case SNE_TIMESTAMP:
     case SNE_TIMESTAMP_NTZ:
-      if (physical == SNE_PARQUET_INT96) return reads_int96 && is_bare;
-      return physical == SNE_PARQUET_INT64 && (annotation == SNE_PARQUET_TIMESTAMP_MILLIS ||
-                                               annotation == SNE_PARQUET_TIMESTAMP_MICROS);
+      if (physical == SNE_PARQUET_INT96) return settings->reads_int96 && is_bare;
+      return is_timestamp(field) || (is_date && type->kind == SNE_TIMESTAMP_NTZ);
     case SNE_STRING:
     case SNE_BINARY:
       if (physical == SNE_PARQUET_FIXED_BYTES) return type->kind == SNE_BINARY && is_bare;
@@ -66,51 +98,65 @@ static bool is_readable_as(const sne_parquet_field *field, const sne_type *type,
   }
 }
 
-static sne_parquet_method choose_method(const sne_parquet_conversion *conversion,
-                                        bool doubts_calendar) {
+static sne_int128 choose_multiplier(const sne_parquet_field *field, const sne_type *type) {
+  if (type->kind == SNE_DECIMAL) return sne_powers_of_ten[type->scale - as_decimal(field).scale];
+  switch (field->logical.annotation) {
+    case SNE_PARQUET_TIMESTAMP_MILLIS:
+    case SNE_PARQUET_TIME_MICROS: return 1000;
+    case SNE_PARQUET_DATE: return type->kind == SNE_DATE ? 1 : MICROSECONDS_PER_DAY;
+    default: return 1;
+  }
+}
+
+static sne_parquet_method choose_method(const sne_parquet_conversion *conversion) {
   const sne_parquet_field *field = conversion->field;
   const sne_type *type = conversion->type;
+  if (type->kind == SNE_DOUBLE && field->physical != SNE_PARQUET_DOUBLE) {
+    return SNE_PARQUET_TO_DOUBLE;
+  }
   switch (field->physical) {
     case SNE_PARQUET_INT32:
     case SNE_PARQUET_INT64:
-      if (doubts_calendar || conversion->multiplier != 1 ||
+      if (conversion->calendar != SNE_PARQUET_CALENDAR_GREGORIAN || conversion->multiplier != 1 ||
           field->logical.annotation == SNE_PARQUET_UNSIGNED) {
         return SNE_PARQUET_FROM_INTEGER;
       }
       if (type->width == sne_parquet_decoded_width(field->physical)) return SNE_PARQUET_AS_STORED;
       return type->storage == SNE_INT64 ? SNE_PARQUET_FROM_INT32 : SNE_PARQUET_FROM_INTEGER;
     case SNE_PARQUET_INT96: return SNE_PARQUET_FROM_INT96;
-    case SNE_PARQUET_FLOAT:
-      return type->kind == SNE_DOUBLE ? SNE_PARQUET_FROM_FLOAT : SNE_PARQUET_AS_STORED;
     default: return type->kind == SNE_DECIMAL ? SNE_PARQUET_FROM_BIG_ENDIAN : SNE_PARQUET_AS_STORED;
   }
 }
 
 sne_status sne_parquet_conversion_choose(const sne_parquet_field *field, const sne_type *type,
-                                         sne_parquet_time_rules rules,
+                                         Sne__Plan__Field__Meaning meaning,
+                                         const sne_parquet_rules *rules,
                                          sne_parquet_conversion *conversion) {
-  if (!field->is_flat || !is_readable_as(field, type, rules.reads_int96) ||
+  if (!is_readable_as(field, type, meaning, rules->settings) ||
       (field->physical == SNE_PARQUET_FIXED_BYTES && (int32_t)field->fixed_size <= 0)) {
     return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "column %.*s is not stored as the type asked for",
-                    (int)field->name.size, field->name.data);
+                    (int)field->name.text.size, field->name.text.data);
   }
   const sne_int128 max = type->kind == SNE_DECIMAL
                              ? sne_powers_of_ten[type->precision] - 1
                              : (sne_int128)(((sne_uint128)1 << (8 * type->width - 1)) - 1);
-  *conversion = (sne_parquet_conversion){
-      .field = field,
-      .type = type,
-      .multiplier = field->logical.annotation == SNE_PARQUET_TIMESTAMP_MILLIS ? 1000 : 1,
-      .min = type->kind == SNE_DECIMAL ? -max : -max - 1,
-      .max = max};
-  const bool doubts_calendar =
-      (type->kind == SNE_DATE || type->kind == SNE_TIMESTAMP) &&
-      (field->physical == SNE_PARQUET_INT96 ? rules.doubts_int96_calendar
-                                            : rules.doubts_datetime_calendar);
-  if (doubts_calendar) {
-    conversion->min = type->kind == SNE_DATE ? FIRST_AGREED_DAY : FIRST_AGREED_MICROSECOND;
+  const sne_int128 multiplier = choose_multiplier(field, type);
+  *conversion =
+      (sne_parquet_conversion){.field = field,
+                               .type = type,
+                               .min = (type->kind == SNE_DECIMAL ? -max : -max - 1) / multiplier,
+                               .max = max / multiplier,
+                               .multiplier = multiplier,
+                               .calendar = SNE_PARQUET_CALENDAR_GREGORIAN,
+                               .zone_shifts = rules->zone_shifts};
+  if (type->kind == SNE_DATE || type->kind == SNE_TIMESTAMP) {
+    conversion->calendar =
+        field->physical == SNE_PARQUET_INT96 ? rules->int96_calendar : rules->datetime_calendar;
+  } else if (field->logical.annotation == SNE_PARQUET_DATE &&
+             rules->datetime_calendar != SNE_PARQUET_CALENDAR_GREGORIAN) {
+    conversion->min = SNE_PARQUET_FIRST_AGREED_DAY;
   }
-  conversion->method = choose_method(conversion, doubts_calendar);
+  conversion->method = choose_method(conversion);
   return SNE_OK;
 }
 
@@ -122,7 +168,7 @@ SNE_INLINE sne_int128 from_integer(const sne_parquet_conversion *conversion, con
     return is_unsigned ? (int64_t)value : (int32_t)value;
   }
   const uint64_t value = sne_load64(stored + index * 8);
-  return is_unsigned ? (sne_int128)value : (sne_int128)(int64_t)value * conversion->multiplier;
+  return is_unsigned ? (sne_int128)value : (int64_t)value;
 }
 
 // Nanoseconds of the day, then a Julian day. The sum wraps, as Spark's does.
@@ -157,27 +203,40 @@ SNE_INLINE void convert_integers(const sne_parquet_conversion *shared, const uin
       value = from_integer(&conversion, stored, i);
     }
     is_certain &= (value >= conversion.min) & (value <= conversion.max);
+    value *= conversion.multiplier;
     memcpy(values + i * width, &value, width);
   }
   *all_certain = is_certain;
 }
 
+static void convert_to_doubles(bool is_float, const uint8_t *stored, uint32_t count,
+                               double *values) {
+  for (size_t i = 0; i < count; i++) {
+    float value;
+    memcpy(&value, stored + i * 4, sizeof value);
+    values[i] = is_float ? (double)value : (double)(int32_t)sne_load32(stored + i * 4);
+  }
+}
+
 sne_status sne_parquet_convert(const sne_parquet_conversion *conversion, const void *stored,
                                uint32_t count, void *values) {
+  const sne_parquet_field *field = conversion->field;
   const uint32_t width = conversion->type->width;
   bool all_certain = true;
   if (conversion->method == SNE_PARQUET_AS_STORED) {
     memcpy(values, stored, (size_t)count * width);
-  } else if (conversion->method == SNE_PARQUET_FROM_FLOAT) {
-    for (size_t i = 0; i < count; i++) {
-      float value;
-      memcpy(&value, (const uint8_t *)stored + i * sizeof value, sizeof value);
-      ((double *)values)[i] = value;
-    }
+  } else if (conversion->method == SNE_PARQUET_TO_DOUBLE) {
+    convert_to_doubles(field->physical == SNE_PARQUET_FLOAT, stored, count, values);
   } else {
     SNE_WITH_WIDTH(width, convert_integers, conversion, stored, count, values, &all_certain);
   }
+  if (all_certain && conversion->calendar != SNE_PARQUET_CALENDAR_GREGORIAN) {
+    all_certain = conversion->type->kind == SNE_DATE
+                      ? sne_parquet_rebase_days(conversion->calendar, values, count)
+                      : sne_parquet_rebase_micros(conversion->calendar, conversion->zone_shifts,
+                                                  values, count);
+  }
   if (all_certain) return SNE_OK;
   return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "column %.*s has a value out of range, or an early date",
-                  (int)conversion->field->name.size, conversion->field->name.data);
+                  (int)field->name.text.size, field->name.text.data);
 }

@@ -4,14 +4,15 @@
 #ifndef SNE_FORMAT_PARQUET_CONVERSION_H
 #define SNE_FORMAT_PARQUET_CONVERSION_H
 
+#include "format/parquet/calendar.h"
 #include "format/parquet/schema.h"
-#include "vector/type.h"
+#include "plan/plan.h"
 
 typedef enum sne_parquet_method {
   SNE_PARQUET_AS_STORED,
   SNE_PARQUET_FROM_INT32,  // to 64 bits: so common, and so cheap, that the reader does it last
   SNE_PARQUET_FROM_INTEGER,
-  SNE_PARQUET_FROM_FLOAT,
+  SNE_PARQUET_TO_DOUBLE,
   SNE_PARQUET_FROM_INT96,
   SNE_PARQUET_FROM_BIG_ENDIAN,
 } sne_parquet_method;
@@ -20,20 +21,25 @@ typedef struct sne_parquet_conversion {
   const sne_parquet_field *field;
   const sne_type *type;
   sne_parquet_method method;
-  int64_t multiplier;
-  sne_int128 min;  // of the results that are certain
+  sne_int128 min;  // of the stored values whose results are certain
   sne_int128 max;
+  sne_int128 multiplier;
+  sne_parquet_calendar calendar;  // Gregorian for all but dates and timestamps
+  sne_bytes zone_shifts;
 } sne_parquet_conversion;
 
-// What the file and Spark's settings say about dates and times.
-typedef struct sne_parquet_time_rules {
-  bool reads_int96;
-  bool doubts_datetime_calendar;
-  bool doubts_int96_calendar;
-} sne_parquet_time_rules;
+// How one file is to be read: Spark's settings, and what the file says in their place.
+typedef struct sne_parquet_rules {
+  const Sne__Plan__ReadRules *settings;
+  sne_parquet_calendar datetime_calendar;
+  sne_parquet_calendar int96_calendar;
+  sne_bytes zone_shifts;
+} sne_parquet_rules;
 
+// `field` is a leaf.
 SNE_STATUS sne_parquet_conversion_choose(const sne_parquet_field *field, const sne_type *type,
-                                         sne_parquet_time_rules rules,
+                                         Sne__Plan__Field__Meaning meaning,
+                                         const sne_parquet_rules *rules,
                                          sne_parquet_conversion *conversion);
 // `stored` is laid out as sne_parquet_decode gives it.
 SNE_STATUS sne_parquet_convert(const sne_parquet_conversion *conversion, const void *stored,

@@ -30,10 +30,6 @@ static bool starts_with(sne_bytes text, const char *prefix) {
   return text.size >= strlen(prefix) && memcmp(text.data, prefix, strlen(prefix)) == 0;
 }
 
-static bool equals(sne_bytes text, const char *other) {
-  return text.size == strlen(other) && starts_with(text, other);
-}
-
 static void parse_statistics(sne_thrift *in, sne_thrift_type type, sne_parquet_statistics *out) {
   sne_bytes min = {0};
   sne_bytes max = {0};
@@ -81,7 +77,7 @@ static void parse_column_metadata(sne_thrift *in, sne_thrift_type type, chunk_me
         break;
       }
       case 4: chunk->codec = sne_thrift_size(in, field.type, UINT8_MAX); break;
-      case 5: chunk->row_count = sne_thrift_size(in, field.type, MAX_SIZE); break;
+      case 5: chunk->entry_count = sne_thrift_size(in, field.type, MAX_SIZE); break;
       case 6: chunk->uncompressed_size = sne_thrift_size(in, field.type, MAX_SIZE); break;
       case 7: chunk->pages.size = sne_thrift_size(in, field.type, MAX_SIZE); break;
       case 9: out->data_offset = sne_thrift_size(in, field.type, MAX_SIZE); break;
@@ -120,9 +116,11 @@ sne_status sne_parquet_footer_chunk(const sne_parquet_footer *footer,
   chunk_metadata metadata;
   SNE_TRY(parse_chunk(footer->bytes, row_group->chunks[field->leaf], &metadata));
   *chunk = metadata.chunk;
-  if (metadata.physical != field->physical || chunk->row_count != row_group->row_count ||
-      !metadata.path.data || metadata.path.size != field->name.size ||
-      memcmp(metadata.path.data, field->name.data, field->name.size) != 0) {
+  chunk->row_count = row_group->row_count;
+  const bool has_its_rows = field->repetition_level ? chunk->entry_count >= chunk->row_count
+                                                    : chunk->entry_count == chunk->row_count;
+  if (metadata.physical != field->physical || !has_its_rows ||
+      !sne_parquet_text_equal(metadata.path, field->name.text)) {
     return SNE_FAIL(SNE_ERROR_CORRUPT, "a column chunk does not match the schema");
   }
   // Some writers give a dictionary offset of zero for "none".
@@ -178,8 +176,12 @@ static sne_status parse_row_groups(sne_thrift *in, sne_thrift_type type, sne_are
   const sne_thrift_list list = sne_thrift_open_list(in, type);
   SNE_SCRATCH(footer->row_groups, arena, list.count);
   footer->row_group_count = list.count;
+  uint64_t row_count = 0;
   for (uint32_t i = 0; i < list.count; i++) {
-    SNE_TRY(parse_row_group(in, list.type, arena, footer, &footer->row_groups[i]));
+    sne_parquet_row_group *group = &footer->row_groups[i];
+    SNE_TRY(parse_row_group(in, list.type, arena, footer, group));
+    group->first_row = row_count;
+    row_count += group->row_count;
   }
   return SNE_OK;
 }
@@ -210,9 +212,11 @@ static void parse_properties(sne_thrift *in, sne_thrift_type type, sne_parquet_f
         default: sne_thrift_skip(in, field.type);
       }
     }
-    if (equals(key, "org.apache.spark.version")) spark_version = value;
-    has_legacy_datetimes |= equals(key, "org.apache.spark.legacyDateTime");
-    has_legacy_int96 |= equals(key, "org.apache.spark.legacyINT96");
+    if (sne_parquet_text_is(key, "org.apache.spark.version")) spark_version = value;
+    if (sne_parquet_text_is(key, "org.apache.spark.timeZone")) footer->time_zone = value;
+    has_legacy_datetimes |=
+        value.data && sne_parquet_text_is(key, "org.apache.spark.legacyDateTime");
+    has_legacy_int96 |= value.data && sne_parquet_text_is(key, "org.apache.spark.legacyINT96");
   }
   footer->datetime_calendar = calendar(spark_version, "3.0.0", has_legacy_datetimes);
   footer->int96_calendar = calendar(spark_version, "3.1.0", has_legacy_int96);
@@ -234,7 +238,7 @@ static sne_status parse_footer(sne_arena *arena, sne_parquet_footer *footer) {
   for (sne_thrift_field field = {0}; sne_thrift_next(&in, &field);) {
     switch (field.id) {
       case 2:
-        if (footer->schema.fields) return malformed();
+        if (footer->schema.root) return malformed();
         SNE_TRY(sne_parquet_schema_parse(&in, field.type, arena, &footer->schema));
         break;
       case 4: SNE_TRY(parse_row_groups(&in, field.type, arena, footer)); break;
@@ -251,7 +255,7 @@ static sne_status parse_footer(sne_arena *arena, sne_parquet_footer *footer) {
       default: sne_thrift_skip(&in, field.type);
     }
   }
-  return in.failed || !footer->row_groups ? malformed() : SNE_OK;
+  return in.failed || !footer->schema.root || !footer->row_groups ? malformed() : SNE_OK;
 }
 
 typedef struct footer_source {

@@ -7,19 +7,15 @@
 #include "base/shared.h"
 #include "format/codec.h"
 #include "format/file.h"
+#include "format/parquet/calendar.h"
 #include "format/parquet/schema.h"
 
 typedef struct sne_parquet_row_group {
+  uint64_t first_row;  // in the file
   uint64_t row_count;
   uint64_t midpoint;  // the offset that decides which split has the row group
   uint32_t *chunks;   // for each leaf, the position of its metadata in the footer
 } sne_parquet_row_group;
-
-typedef enum sne_parquet_calendar {
-  SNE_PARQUET_CALENDAR_UNSTATED,
-  SNE_PARQUET_CALENDAR_GREGORIAN,
-  SNE_PARQUET_CALENDAR_LEGACY,
-} sne_parquet_calendar;
 
 typedef struct sne_parquet_footer {
   sne_bytes bytes;
@@ -28,6 +24,7 @@ typedef struct sne_parquet_footer {
   uint32_t row_group_count;
   sne_parquet_calendar datetime_calendar;
   sne_parquet_calendar int96_calendar;
+  sne_bytes time_zone;      // of a writer that used the legacy calendar; no data if unstated
   bool has_type_orders;     // statistics are ordered by each column's logical type
   bool misorders_decimals;  // the writer compared the bytes of decimals wrongly
 } sne_parquet_footer;
@@ -49,6 +46,7 @@ typedef struct sne_parquet_chunk {
   sne_parquet_range pages;
   uint64_t uncompressed_size;
   uint64_t row_count;
+  uint64_t entry_count;  // values and nulls: more than the rows only in a repeated column
   sne_codec codec;
   bool is_all_dictionary;  // every data page is known to use the dictionary
   sne_parquet_statistics statistics;

@@ -71,6 +71,23 @@ SNE_VECTORISED static bool decode_bits(sne_rle levels, uint64_t row_count, uint6
   }
 }
 
+// For the field of a struct, which has a level for each way of being null.
+SNE_VECTORISED static bool decode_wide_levels(sne_rle levels, uint32_t max_level,
+                                              uint32_t row_count, uint64_t *bits) {
+  enum { BLOCK = 1024 };
+  uint32_t block[BLOCK + SNE_RLE_SLACK];
+  for (uint32_t first = 0; first < row_count; first += BLOCK) {
+    const uint32_t size = SNE_MIN(row_count - first, BLOCK);
+    if (!sne_rle_decode(&levels, first, size, block)) return false;
+    uint8_t flags[BLOCK] = {0};
+    for (size_t i = 0; i < size; i++) flags[i] = block[i] != max_level;
+    for (size_t i = 0; i < size; i += 8) {
+      ((uint8_t *)bits)[(first + i) / 8] = sne_load64(flags + i) * 0x0102040810204080ULL >> 56;
+    }
+  }
+  return true;
+}
+
 SNE_VECTORISED static uint32_t count_before(const uint64_t *bits, size_t word_count,
                                             uint32_t *before) {
   uint32_t count = 0;
@@ -81,19 +98,21 @@ SNE_VECTORISED static uint32_t count_before(const uint64_t *bits, size_t word_co
   return count;
 }
 
-sne_status sne_parquet_nulls_decode(sne_parquet_nulls *nulls, sne_bytes levels,
+sne_status sne_parquet_nulls_decode(sne_parquet_nulls *nulls, sne_bytes levels, uint32_t max_level,
                                     uint32_t row_count) {
   nulls->count = 0;
-  const sne_rle start = sne_rle_over(levels, 1);
+  const sne_rle start = sne_rle_over(levels, sne_bit_width(max_level));
   sne_rle first = start;
-  if (sne_rle_next_run(&first) && !first.stride && *first.run == 1 && first.run_end >= row_count) {
+  if (sne_rle_next_run(&first) && !first.stride && *first.run == max_level &&
+      first.run_end >= row_count) {
     return SNE_OK;
   }
   const size_t word_count = row_count / 64 + 2;
   SNE_TRY(sne_buffer_reserve(&nulls->storage, word_count * (sizeof(uint64_t) + sizeof(uint32_t))));
   uint64_t *bits = memset(nulls->storage.data, 0, word_count * sizeof *bits);
   uint32_t *before = (uint32_t *)(bits + word_count);
-  if (!decode_bits(start, row_count, bits)) {
+  if (!(max_level == 1 ? decode_bits(start, row_count, bits)
+                       : decode_wide_levels(start, max_level, row_count, bits))) {
     return SNE_FAIL(SNE_ERROR_CORRUPT, "a page has too few definition levels");
   }
   nulls->count = count_before(bits, word_count, before);

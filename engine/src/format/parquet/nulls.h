@@ -13,8 +13,9 @@ typedef struct sne_parquet_nulls {
   sne_buffer storage;
 } sne_parquet_nulls;
 
-// Decodes the definition levels of an optional column that is not nested.
-SNE_STATUS sne_parquet_nulls_decode(sne_parquet_nulls *nulls, sne_bytes levels, uint32_t row_count);
+// Decodes the definition levels of a column that is not repeated. A value's is `max_level`.
+SNE_STATUS sne_parquet_nulls_decode(sne_parquet_nulls *nulls, sne_bytes levels, uint32_t max_level,
+                                    uint32_t row_count);
 
 // The number of values before a row, which may be one past the last.
 uint32_t sne_parquet_nulls_position(const sne_parquet_nulls *nulls, uint32_t row);

@@ -34,7 +34,7 @@ typedef struct sne_parquet_page {
   uint64_t offset;  // of the body
   uint32_t size;
   uint32_t uncompressed_size;
-  uint32_t count;  // rows, or a dictionary's entries; none in a page of another type
+  uint32_t count;  // values and nulls, or a dictionary's entries; none in a page of another type
   sne_parquet_encoding encoding;
   sne_parquet_encoding level_encoding;
   // A version 2 page starts with its levels, which are never compressed.

@@ -123,3 +123,28 @@ SNE_VECTORISED bool sne_rle_pick(sne_rle *rle, const uint32_t *positions, uint32
   *rle = cursor;
   return true;
 }
+
+SNE_VECTORISED uint32_t sne_rle_count_decoded(const uint32_t *values, uint32_t count,
+                                              uint32_t value) {
+  uint32_t matches = 0;
+  for (size_t i = 0; i < count; i++) matches += values[i] == value;
+  return matches;
+}
+
+bool sne_rle_count(sne_rle rle, uint32_t count, uint32_t value, uint32_t *matches) {
+  enum { BLOCK = 1024 };
+  uint32_t block[BLOCK + SNE_RLE_SLACK];
+  *matches = 0;
+  for (uint32_t first = 0, size; first < count; first += size) {
+    if (!seek(&rle, first)) return false;
+    size = (uint32_t)(SNE_MIN(rle.run_end, count) - first);
+    if (!rle.stride && size >= BLOCK) {
+      *matches += value_at(&rle, first, value_mask(&rle)) == value ? size : 0;
+      continue;
+    }
+    size = SNE_MIN(count - first, BLOCK);
+    if (!sne_rle_decode(&rle, first, size, block)) return false;
+    *matches += sne_rle_count_decoded(block, size, value);
+  }
+  return true;
+}

@@ -68,5 +68,10 @@ SNE_MUST_CHECK bool sne_rle_decode(sne_rle *rle, uint32_t first, uint32_t count,
 // Decodes only the values at some positions, which do not descend. `values` may be `positions`.
 SNE_MUST_CHECK bool sne_rle_pick(sne_rle *rle, const uint32_t *positions, uint32_t count,
                                  uint32_t *values);
+// Counts how often `value` is among the first `count` values, with a new cursor.
+SNE_MUST_CHECK bool sne_rle_count(sne_rle rle, uint32_t count, uint32_t value, uint32_t *matches);
+
+// The same count among decoded values.
+uint32_t sne_rle_count_decoded(const uint32_t *values, uint32_t count, uint32_t value);
 
 #endif

@@ -1,30 +1,11 @@
 // Field ids and enumerations are those of parquet.thrift.
 #include "format/parquet/schema.h"
 
-#include <utf8proc.h>
+// Far above the widest tables.
+#define MAX_FIELDS 1000000
 
 enum { REQUIRED, OPTIONAL, REPEATED };
-
-// Java lowers these two by rules that a table of single characters cannot express.
-#define CAPITAL_I_WITH_DOT 0x130
-#define CAPITAL_SIGMA 0x3A3
-
-static sne_status lower(sne_bytes name, sne_arena *arena, sne_bytes *lowered) {
-  uint8_t *text;
-  SNE_SCRATCH(text, arena, 2 * name.size + 4);
-  size_t size = 0;
-  *lowered = (sne_bytes){0};
-  for (size_t at = 0; at < name.size;) {
-    utf8proc_int32_t point;
-    const utf8proc_ssize_t length =
-        utf8proc_iterate(name.data + at, (utf8proc_ssize_t)(name.size - at), &point);
-    if (length <= 0 || point == CAPITAL_I_WITH_DOT || point == CAPITAL_SIGMA) return SNE_OK;
-    size += (size_t)utf8proc_encode_char(utf8proc_tolower(point), text + size);
-    at += (size_t)length;
-  }
-  *lowered = (sne_bytes){text, size};
-  return SNE_OK;
-}
+enum { MILLIS = 1, MICROS, NANOS };
 
 static sne_parquet_logical from_converted_type(int64_t converted, int64_t precision,
                                                int64_t scale) {
@@ -33,8 +14,13 @@ static sne_parquet_logical from_converted_type(int64_t converted, int64_t precis
     case 4:   // ENUM
     case 19:  // JSON
       return (sne_parquet_logical){SNE_PARQUET_TEXT};
+    case 1:  // MAP
+    case 2:  // MAP_KEY_VALUE, which old writers put in its place
+      return (sne_parquet_logical){SNE_PARQUET_MAP};
+    case 3: return (sne_parquet_logical){SNE_PARQUET_LIST};
     case 5: return (sne_parquet_logical){SNE_PARQUET_DECIMAL, precision, scale};
     case 6: return (sne_parquet_logical){SNE_PARQUET_DATE};
+    case 8: return (sne_parquet_logical){SNE_PARQUET_TIME_MICROS};
     case 9: return (sne_parquet_logical){SNE_PARQUET_TIMESTAMP_MILLIS};
     case 10: return (sne_parquet_logical){SNE_PARQUET_TIMESTAMP_MICROS};
     case 11 ... 14: return (sne_parquet_logical){SNE_PARQUET_UNSIGNED, 8 << (converted - 11)};
@@ -69,46 +55,56 @@ static sne_parquet_logical parse_logical_type(sne_thrift *in, sne_thrift_type ty
       case 12:  // JSON
         logical.annotation = SNE_PARQUET_TEXT;
         break;
+      case 2: logical.annotation = SNE_PARQUET_MAP; break;
+      case 3: logical.annotation = SNE_PARQUET_LIST; break;
       case 5:
         logical = (sne_parquet_logical){SNE_PARQUET_DECIMAL, parameters[1], parameters[0]};
         break;
       case 6: logical.annotation = SNE_PARQUET_DATE; break;
+      case 7:
+        if (parameters[1] == MICROS) logical.annotation = SNE_PARQUET_TIME_MICROS;
+        break;
       case 8:
-        if (parameters[1] == 1) logical.annotation = SNE_PARQUET_TIMESTAMP_MILLIS;
-        if (parameters[1] == 2) logical.annotation = SNE_PARQUET_TIMESTAMP_MICROS;
+        if (parameters[1] == MILLIS) logical.annotation = SNE_PARQUET_TIMESTAMP_MILLIS;
+        if (parameters[1] == MICROS) logical.annotation = SNE_PARQUET_TIMESTAMP_MICROS;
+        if (parameters[1] == NANOS) logical.annotation = SNE_PARQUET_TIMESTAMP_NANOS;
         break;
       case 10:
         logical.annotation = parameters[1] ? SNE_PARQUET_SIGNED : SNE_PARQUET_UNSIGNED;
         logical.precision = parameters[0];
         break;
+      case 11: logical.annotation = SNE_PARQUET_ALWAYS_NULL; break;
       default: break;
     }
   }
   return logical;
 }
 
-// Returns the number of children, or -1 for a leaf.
-static int64_t parse_element(sne_thrift *in, sne_thrift_type type, sne_parquet_field *element) {
-  int64_t children = 0;
-  int64_t repetition = REPEATED;
+// The levels are left as what the element adds to its parent's. The root has no repetition.
+static void parse_element(sne_thrift *in, sne_thrift_type type, bool is_root,
+                          sne_parquet_field *element) {
+  int64_t repetition = -1;
   int64_t converted = -1;
   int64_t precision = 0;
   int64_t scale = 0;
-  bool is_leaf = false;
-  *element = (sne_parquet_field){.name = {in->next, 0}};
+  *element = (sne_parquet_field){0};
   for (sne_thrift_field field = sne_thrift_struct(in, type); sne_thrift_next(in, &field);) {
     switch (field.id) {
       case 1:
         element->physical = sne_thrift_size(in, field.type, SNE_PARQUET_FIXED_BYTES);
-        is_leaf = true;
+        element->is_leaf = true;
         break;
       case 2: element->fixed_size = (uint32_t)sne_thrift_integer(in, field.type); break;
       case 3: repetition = sne_thrift_integer(in, field.type); break;
-      case 4: element->name = sne_thrift_binary(in, field.type); break;
-      case 5: children = (int64_t)sne_thrift_size(in, field.type, INT32_MAX); break;
+      case 4: element->name.text = sne_thrift_binary(in, field.type); break;
+      case 5: element->child_count = (uint32_t)sne_thrift_size(in, field.type, INT32_MAX); break;
       case 6: converted = sne_thrift_integer(in, field.type); break;
       case 7: scale = sne_thrift_integer(in, field.type); break;
       case 8: precision = sne_thrift_integer(in, field.type); break;
+      case 9:
+        element->id = (int32_t)sne_thrift_integer(in, field.type);
+        element->has_id = true;
+        break;
       case 10: element->logical = parse_logical_type(in, field.type); break;
       default: sne_thrift_skip(in, field.type);
     }
@@ -122,62 +118,54 @@ static int64_t parse_element(sne_thrift *in, sne_thrift_type type, sne_parquet_f
       logical->annotation = SNE_PARQUET_OTHER;
     }
   }
-  is_leaf = is_leaf && !children;
-  element->is_flat = is_leaf && (repetition == REQUIRED || repetition == OPTIONAL);
-  element->is_optional = repetition == OPTIONAL;
-  return is_leaf ? -1 : children;
+  element->is_leaf &= !element->child_count;
+  if (is_root) return;
+  if (repetition < REQUIRED || repetition > REPEATED || !element->name.text.data) {
+    sne_thrift_fail(in);
+  }
+  element->is_repeated = repetition == REPEATED;
+  element->repetition_level = element->is_repeated;
+  element->definition_level = repetition != REQUIRED;
 }
+
+// A group that has children still to come.
+typedef struct open_group {
+  sne_parquet_field *field;
+  uint32_t remaining;
+} open_group;
 
 sne_status sne_parquet_schema_parse(sne_thrift *in, sne_thrift_type type, sne_arena *arena,
                                     sne_parquet_schema *schema) {
   const sne_thrift_list elements = sne_thrift_open_list(in, type);
-  sne_parquet_field element;
-  const int64_t field_count = elements.count ? parse_element(in, elements.type, &element) : -1;
-  if (field_count < 0 || field_count >= elements.count) {
-    return SNE_FAIL(SNE_ERROR_CORRUPT, "the schema has no valid root");
+  if (!elements.count || elements.count > MAX_FIELDS) {
+    return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "the schema has %u fields", elements.count);
   }
-  *schema = (sne_parquet_schema){0};
-  SNE_SCRATCH(schema->fields, arena, field_count);
-
-  // The list is the tree in depth-first order.
-  int64_t descendants = 0;  // that are known of the latest field and still to come
-  for (uint32_t i = 1; i < elements.count && !in->failed; i++) {
-    const int64_t children = parse_element(in, elements.type, &element);
-    if (descendants) {
-      descendants--;
-    } else if (schema->field_count < field_count) {
-      element.leaf = schema->leaf_count;
-      SNE_TRY(lower(element.name, arena, &element.lower_name));
-      schema->fields[schema->field_count++] = element;
-    } else {
+  sne_parquet_field *fields;
+  open_group *path;  // a stack, so that no depth is too great
+  SNE_SCRATCH(fields, arena, elements.count);
+  SNE_SCRATCH(path, arena, elements.count);
+  *schema = (sne_parquet_schema){.root = fields};
+  uint32_t depth = 0;
+  for (uint32_t i = 0; i < elements.count && !in->failed; i++) {
+    sne_parquet_field *field = &fields[i];
+    parse_element(in, elements.type, i == 0, field);
+    if (depth) {
+      open_group *parent = &path[depth - 1];
+      parent->remaining--;
+      field->definition_level += parent->field->definition_level;
+      field->repetition_level += parent->field->repetition_level;
+      field->is_in_group = depth > 1;
+      schema->has_ids |= field->has_id;
+      SNE_TRY(sne_parquet_name_make(field->name.text, arena, &field->name));
+    } else if (i || field->is_leaf) {
       sne_thrift_fail(in);
     }
-    schema->leaf_count += children < 0;
-    descendants += SNE_MAX(children, 0);
-  }
-  if (descendants || schema->field_count != field_count) sne_thrift_fail(in);
-  return SNE_OK;
-}
-
-static bool same(sne_bytes left, sne_bytes right) {
-  return left.size == right.size && memcmp(left.data, right.data, left.size) == 0;
-}
-
-sne_status sne_parquet_schema_find(const sne_parquet_schema *schema, const char *name,
-                                   bool is_case_sensitive, sne_arena *scratch,
-                                   const sne_parquet_field **field) {
-  sne_bytes wanted = {(const uint8_t *)name, strlen(name)};
-  if (!is_case_sensitive) SNE_TRY(lower(wanted, scratch, &wanted));
-  *field = NULL;
-  for (uint32_t i = 0; i < schema->field_count; i++) {
-    const sne_parquet_field *candidate = &schema->fields[i];
-    const sne_bytes found = is_case_sensitive ? candidate->name : candidate->lower_name;
-    if (!wanted.data || !found.data) {
-      return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "a column's name has no simple lower case");
+    field->leaf = schema->leaf_count;
+    schema->leaf_count += field->is_leaf;
+    path[depth++] = (open_group){field, field->child_count};
+    for (; depth && !path[depth - 1].remaining; depth--) {
+      path[depth - 1].field->extent = (uint32_t)(field - path[depth - 1].field) + 1;
     }
-    if (!same(found, wanted)) continue;
-    if (*field) return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "two columns are named %s", name);
-    *field = candidate;
   }
-  return SNE_OK;
+  return depth || in->failed ? SNE_FAIL(SNE_ERROR_CORRUPT, "the schema is malformed") : SNE_OK;
 }

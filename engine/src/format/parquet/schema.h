@@ -1,8 +1,8 @@
-// The top-level fields of a Parquet file, and how Spark finds one by name.
+// The tree of a Parquet file's fields.
 #ifndef SNE_FORMAT_PARQUET_SCHEMA_H
 #define SNE_FORMAT_PARQUET_SCHEMA_H
 
-#include "base/arena.h"
+#include "format/parquet/name.h"
 #include "format/parquet/thrift.h"
 
 // Numbered as in Parquet's metadata.
@@ -25,8 +25,13 @@ typedef enum sne_parquet_annotation {
   SNE_PARQUET_DATE,
   SNE_PARQUET_TIMESTAMP_MILLIS,
   SNE_PARQUET_TIMESTAMP_MICROS,
+  SNE_PARQUET_TIMESTAMP_NANOS,
+  SNE_PARQUET_TIME_MICROS,
   SNE_PARQUET_SIGNED,
   SNE_PARQUET_UNSIGNED,
+  SNE_PARQUET_ALWAYS_NULL,
+  SNE_PARQUET_LIST,
+  SNE_PARQUET_MAP,
   SNE_PARQUET_OTHER,
 } sne_parquet_annotation;
 
@@ -37,28 +42,32 @@ typedef struct sne_parquet_logical {
 } sne_parquet_logical;
 
 typedef struct sne_parquet_field {
-  sne_bytes name;
-  sne_bytes lower_name;  // no data if Java might lower it differently
-  bool is_flat;          // neither a group nor repeated; the rest is only about such fields
-  bool is_optional;
+  sne_parquet_name name;
+  uint32_t extent;  // how many fields it and its descendants are; they follow it, depth first
+  uint32_t child_count;
+  bool has_id;
+  int32_t id;
+  bool is_repeated;
+  bool is_in_group;  // other than the root
+  // Of it and its ancestors, how many are optional or repeated, and how many are repeated.
+  uint32_t definition_level;
+  uint32_t repetition_level;
+  sne_parquet_logical logical;
+
+  bool is_leaf;   // the rest is only about leaves
   uint32_t leaf;  // its position among a row group's chunks
   sne_parquet_physical physical;
   uint32_t fixed_size;
-  sne_parquet_logical logical;
 } sne_parquet_field;
 
 typedef struct sne_parquet_schema {
-  sne_parquet_field *fields;
-  uint32_t field_count;
+  const sne_parquet_field *root;
   uint32_t leaf_count;
+  bool has_ids;
 } sne_parquet_schema;
 
 // Reads a list of schema elements. Names refer to the input.
 SNE_STATUS sne_parquet_schema_parse(sne_thrift *in, sne_thrift_type type, sne_arena *arena,
                                     sne_parquet_schema *schema);
-// Gives NULL if the file lacks the column, and fails if the name is ambiguous.
-SNE_STATUS sne_parquet_schema_find(const sne_parquet_schema *schema, const char *name,
-                                   bool is_case_sensitive, sne_arena *scratch,
-                                   const sne_parquet_field **field);
 
 #endif

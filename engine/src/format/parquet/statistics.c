@@ -5,7 +5,7 @@
 
 #include "format/parquet/encoding.h"
 
-#define MAX_INDEX_SIZE (4 * SNE_MB)
+#define MAX_INDEX_SIZE (2 * SNE_MB)
 
 // Whether the writer ordered values as Spark orders the column's type.
 static bool has_sound_order(const sne_parquet_footer *footer, const sne_parquet_field *field,
@@ -34,7 +34,12 @@ static bool decode_bound(const sne_parquet_conversion *conversion, sne_bytes enc
   } else if (encoded.size != sne_parquet_decoded_width(field->physical)) {
     return false;
   }
-  if (sne_parquet_convert(conversion, stored, 1, bound) != SNE_OK) return false;
+  // Rebasing can change the order of early values.
+  sne_parquet_conversion ordered = *conversion;
+  if (ordered.calendar == SNE_PARQUET_CALENDAR_LEGACY) {
+    ordered.calendar = SNE_PARQUET_CALENDAR_UNSTATED;
+  }
+  if (sne_parquet_convert(&ordered, stored, 1, bound) != SNE_OK) return false;
   if (conversion->type->storage == SNE_FLOAT32) return !isnan(*(const float *)bound);
   return conversion->type->storage != SNE_FLOAT64 || !isnan(*(const double *)bound);
 }
@@ -43,9 +48,11 @@ static sne_parquet_bounds to_bounds(const sne_parquet_footer *footer,
                                     const sne_parquet_conversion *conversion,
                                     const sne_parquet_statistics *statistics, uint64_t row_count) {
   const sne_parquet_field *field = conversion->field;
+  // Some writers do not count the nulls of a field's null struct.
+  const bool is_optional = field->definition_level;
   sne_parquet_bounds bounds = {
-      .may_have_nulls = field->is_optional && statistics->null_count != 0,
-      .may_have_values = !field->is_optional || statistics->null_count != (int64_t)row_count};
+      .may_have_nulls = is_optional && (statistics->null_count != 0 || field->is_in_group),
+      .may_have_values = !is_optional || statistics->null_count != (int64_t)row_count};
   bounds.has_range = has_sound_order(footer, field, statistics->has_type_order) &&
                      decode_bound(conversion, statistics->min, &bounds.min) &&
                      decode_bound(conversion, statistics->max, &bounds.max);
@@ -68,7 +75,7 @@ static sne_status open_index(sne_parquet_source *source, sne_parquet_range range
   return SNE_OK;
 }
 
-// Gives each page its rows.
+// Gives each page its place and its rows.
 static sne_status parse_offset_index(sne_thrift *in, uint64_t row_count, sne_arena *arena,
                                      sne_parquet_page_bounds **result, uint32_t *page_count) {
   sne_thrift_field locations = {0};
@@ -79,7 +86,9 @@ static sne_status parse_offset_index(sne_thrift *in, uint64_t row_count, sne_are
   for (uint32_t i = 0; i < list.count && !in->failed; i++) {
     pages[i] = (sne_parquet_page_bounds){.end = row_count};
     for (sne_thrift_field field = sne_thrift_struct(in, list.type); sne_thrift_next(in, &field);) {
-      if (field.id == 3) {
+      if (field.id == 1) {
+        pages[i].offset = sne_thrift_size(in, field.type, INT64_MAX);
+      } else if (field.id == 3) {
         pages[i].start = sne_thrift_size(in, field.type, row_count - 1);
       } else {
         sne_thrift_skip(in, field.type);
@@ -90,6 +99,18 @@ static sne_status parse_offset_index(sne_thrift *in, uint64_t row_count, sne_are
   }
   *result = pages;
   *page_count = list.count;
+  return SNE_OK;
+}
+
+sne_status sne_parquet_offset_index_read(const sne_parquet_column *column, sne_arena *arena,
+                                         sne_parquet_page_bounds **pages, uint32_t *page_count) {
+  const sne_parquet_chunk *chunk = &column->chunk;
+  *page_count = 0;
+  if (!chunk->offset_index.size || chunk->offset_index.size > MAX_INDEX_SIZE) return SNE_OK;
+  sne_thrift in;
+  SNE_TRY(open_index(column->source, chunk->offset_index, arena, &in));
+  SNE_TRY(parse_offset_index(&in, chunk->row_count, arena, pages, page_count));
+  if (in.failed) *page_count = 0;
   return SNE_OK;
 }
 
@@ -125,17 +146,15 @@ sne_status sne_parquet_page_index_read(const sne_parquet_footer *footer,
                                        sne_parquet_page_bounds **pages, uint32_t *page_count) {
   const sne_parquet_chunk *chunk = &column->chunk;
   *page_count = 0;
-  if (!footer->has_type_orders || !chunk->column_index.size || !chunk->offset_index.size ||
-      chunk->column_index.size + chunk->offset_index.size > MAX_INDEX_SIZE) {
+  if (!footer->has_type_orders || !chunk->column_index.size ||
+      chunk->column_index.size > MAX_INDEX_SIZE) {
     return SNE_OK;
   }
   sne_thrift values;
-  sne_thrift offsets;
   uint32_t count;
   SNE_TRY(open_index(column->source, chunk->column_index, arena, &values));
-  SNE_TRY(open_index(column->source, chunk->offset_index, arena, &offsets));
-  SNE_TRY(parse_offset_index(&offsets, chunk->row_count, arena, pages, &count));
-  if (offsets.failed) return SNE_OK;
+  SNE_TRY(sne_parquet_offset_index_read(column, arena, pages, &count));
+  if (!count) return SNE_OK;
 
   sne_parquet_statistics *statistics;
   SNE_SCRATCH(statistics, arena, count);

@@ -21,17 +21,21 @@ typedef struct sne_parquet_bounds {
 } sne_parquet_bounds;
 
 typedef struct sne_parquet_page_bounds {
-  uint64_t start;  // the page's rows
+  uint64_t offset;  // of the page's header
+  uint64_t start;   // its rows
   uint64_t end;
   sne_parquet_bounds bounds;
 } sne_parquet_page_bounds;
 
-// Both describe `column->chunk`.
+// These describe `column->chunk`.
 sne_parquet_bounds sne_parquet_chunk_bounds(const sne_parquet_footer *footer,
                                             const sne_parquet_column *column);
 // Reads the page index. Gives no pages if there is none that can be used.
 SNE_STATUS sne_parquet_page_index_read(const sne_parquet_footer *footer,
                                        const sne_parquet_column *column, sne_arena *arena,
                                        sne_parquet_page_bounds **pages, uint32_t *page_count);
+// Likewise, but reads only where the pages are, and not their bounds.
+SNE_STATUS sne_parquet_offset_index_read(const sne_parquet_column *column, sne_arena *arena,
+                                         sne_parquet_page_bounds **pages, uint32_t *page_count);
 
 #endif

@@ -5,43 +5,67 @@ import org.apache.hadoop.conf.Configuration
 import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.FileSourceScanExec
-import org.apache.spark.sql.execution.datasources.{FilePartition, FileScanRDD, PartitionedFile}
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat
+import org.apache.spark.sql.execution.datasources._
+import org.apache.spark.sql.internal.SessionStateHelper
 import org.apache.spark.sql.sources.Filter
-import org.apache.spark.sql.types.StructType
+import org.apache.spark.sql.types.{DoubleType, FloatType, StructType}
 
 /**
  * Has Spark list, prune, split and pack a scan's files. That code is private to its scan, which is
- * therefore run with a format that builds no reader, the costly part.
+ * therefore run with a format of ours.
  */
-private[scan] final class Listing(original: FileSourceScanExec) {
-  private val format = new FormatWithoutReader
+private[scan] final class Listing(original: FileSourceScanExec, request: FileRequest) {
+  private val format = new FormatForSplits(request)
 
   /** Its driver metrics count the files. */
   val scan: FileSourceScanExec = {
     val relation = original.relation
-    original.copy(relation = relation.copy(fileFormat = format)(relation.sparkSession))
+    original.copy(
+      relation = relation.copy(fileFormat = format)(relation.sparkSession),
+      // Spark's pruning can lose NaNs.
+      dataFilters = original.dataFilters.filterNot(_.exists { part =>
+        part.resolved && (part.dataType == FloatType || part.dataType == DoubleType)
+      }))
   }
 
-  /** The subqueries of the partition filters must have finished. */
-  lazy val partitions: Seq[FilePartition] = scan.inputRDD.asInstanceOf[FileScanRDD].filePartitions
+  /** Reads any split as rows. The subqueries of the partition filters must have finished. */
+  lazy val rdd: FileScanRDD = scan.inputRDD.asInstanceOf[FileScanRDD]
 
-  lazy val hadoop: HadoopSettings = HadoopSettings(scan.inputRDD.context, format.hadoopConf)
+  def hadoop: HadoopSettings = {
+    val _ = rdd
+    format.hadoop
+  }
 }
 
-/** Notes the Hadoop configuration that Spark would read with. */
-private final class FormatWithoutReader extends ParquetFileFormat {
-  @transient var hadoopConf: Configuration = _
+/** Notes the Hadoop configuration that Spark would read with, and gives rows, not batches. */
+private final class FormatForSplits(@transient private val request: FileRequest)
+    extends FormatWithInputFile {
+  @transient var hadoop: HadoopSettings = _
 
   override def buildReaderWithPartitionValues(
-      sparkSession: SparkSession,
+      session: SparkSession,
       dataSchema: StructType,
       partitionSchema: StructType,
       requiredSchema: StructType,
       filters: Seq[Filter],
       options: Map[String, String],
       hadoopConf: Configuration): PartitionedFile => Iterator[InternalRow] = {
-    this.hadoopConf = hadoopConf
-    null
+    hadoop = HadoopSettings(session.sparkContext, hadoopConf)
+    def sparksOwn(pushed: Seq[Filter]) = super.buildReaderWithPartitionValues(
+      session,
+      dataSchema,
+      partitionSchema,
+      requiredSchema,
+      pushed,
+      options + (FileFormat.OPTION_RETURNING_BATCH -> "false"),
+      new Configuration(hadoopConf))
+
+    // An engine that gives up midway needs every row, to count off those it has dealt with.
+    if (request.reasonForSpark.nonEmpty) sparksOwn(filters)
+    else if (request.followsRowReader) sparksOwn(Nil)
+    else {
+      val settings = SessionStateHelper.getSqlConf(session)
+      VectorisedReader(requiredSchema, partitionSchema, options, settings, hadoop)
+    }
   }
 }

@@ -5,26 +5,24 @@ import org.apache.spark.sql.catalyst.expressions.{
   Attribute,
   AttributeSeq,
   Expression,
-  IsNotNull,
-  PredicateHelper
+  IsNotNull
 }
 import org.apache.spark.sql.sne.proto
-import org.apache.spark.sql.sne.translate.ExpressionBuilder
+import org.apache.spark.sql.sne.translate.{ExpressionBuilder, Types}
 
 /** Puts a scan's conditions in the form that lets the engine test each column once. */
-private[scan] object ScanConditions extends PredicateHelper {
+private[scan] object ScanConditions {
 
-  /** The conditions' subqueries must have finished. */
+  /** The conjuncts' subqueries must have finished. */
   def addTo(
       scan: proto.Scan.Builder,
-      conditions: Seq[Expression],
+      conjuncts: Seq[Expression],
       columns: Seq[Attribute],
       expressions: ExpressionBuilder): Unit = {
     val input = AttributeSeq(columns)
     def positions(condition: Expression): Seq[Int] =
       condition.references.toSeq.map(column => input.indexOf(column.exprId)).sorted
 
-    val conjuncts = conditions.flatMap(splitConjunctivePredicates)
     val (notNull, others) = conjuncts.partitionMap {
       case IsNotNull(column: Attribute) => Left(input.indexOf(column.exprId))
       case other => Right(other)
@@ -37,6 +35,8 @@ private[scan] object ScanConditions extends PredicateHelper {
     for {
       conjunct <- conjuncts
       position <- positions(conjunct)
+      // Statistics order strings by their bytes, whatever their collation.
+      if Types.isScalarKey(columns(position).dataType)
       restriction <- new Restrictions(columns(position)).impliedBy(conjunct)
     } scan.addRestrictions(restriction.setColumn(position))
   }

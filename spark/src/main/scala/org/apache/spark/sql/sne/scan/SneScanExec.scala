@@ -1,10 +1,11 @@
 package org.apache.spark.sql.sne.scan
 
-import org.apache.spark.sql.catalyst.FileSourceOptions
+import scala.collection.mutable
+
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
-import org.apache.spark.sql.catalyst.util.{truncatedString, ResolveDefaultColumns}
+import org.apache.spark.sql.catalyst.util.{toPrettySQL, truncatedString}
 import org.apache.spark.sql.execution.{
   ExplainUtils,
   FileSourceScanExec,
@@ -12,17 +13,13 @@ import org.apache.spark.sql.execution.{
   LeafExecNode,
   SparkPlan
 }
-import org.apache.spark.sql.execution.datasources.parquet.{
-  ParquetFileFormat,
-  ParquetOptions,
-  ParquetUtils
-}
+import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat
 import org.apache.spark.sql.execution.metric.SQLMetric
-import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SessionStateHelper, SQLConf}
 import org.apache.spark.sql.sne.native.Counter
 import org.apache.spark.sql.sne.proto
+import org.apache.spark.sql.sne.scan.ScanColumns.FieldOfColumn
 import org.apache.spark.sql.sne.stage.{Fragment, SneExec, StageBuilder}
-import org.apache.spark.sql.sne.translate.Types
+import org.apache.spark.sql.sne.translate.Columns
 import org.apache.spark.util.Utils
 
 /**
@@ -31,6 +28,7 @@ import org.apache.spark.util.Utils
  * @param files Spark's scan, without any subquery: rules only see those in this node's own fields
  * @param conditions applied exactly; all are deterministic and cannot fail
  * @param unused positions in the output of `files` that are not handed on
+ * @param fields fields of its structs, which are handed on after those
  * @param isWhole whether it is one input that every task has, instead of a partition for each
  */
 case class SneScanExec(
@@ -38,27 +36,51 @@ case class SneScanExec(
     partitionFilters: Seq[Expression],
     conditions: Seq[Expression],
     unused: Set[Int],
+    fields: Seq[Alias] = Nil,
     isWhole: Boolean = false)
     extends LeafExecNode
-    with SneExec {
+    with SneExec
+    with PredicateHelper {
 
-  @transient private lazy val listing = new Listing(files.copy(partitionFilters = partitionFilters))
+  @transient private lazy val request = new FileRequest(files)
+  @transient private lazy val listing =
+    new Listing(files.copy(partitionFilters = partitionFilters), request)
 
   private def outputPositions: Seq[Int] = files.output.indices.filterNot(unused)
 
   /** A filter knows which columns it leaves without nulls. */
   override lazy val output: Seq[Attribute] = {
     val all = conditions.reduceOption(And).fold(files.output)(FilterExec(_, files).output)
-    outputPositions.map(all)
+    outputPositions.map(all) ++ fields.map(_.toAttribute)
   }
 
-  override def producedAttributes: AttributeSet = files.outputSet
+  override def producedAttributes: AttributeSet = files.outputSet ++ outputSet
   override def outputPartitioning: Partitioning = files.outputPartitioning
   override def outputOrdering: Seq[SortOrder] = listing.scan.outputOrdering
 
   /** The same scan, handing on only these columns. */
-  def keeping(columns: AttributeSet): SneScanExec =
-    copy(unused = files.output.indices.filterNot(i => columns.contains(files.output(i))).toSet)
+  def keeping(columns: AttributeSet): SneScanExec = copy(
+    unused = files.output.indices.filterNot(i => columns.contains(files.output(i))).toSet,
+    fields = fields.filter(field => columns.contains(field.toAttribute)))
+
+  /**
+   * The same expressions over a scan that hands on only what they read. Where that is some fields
+   * of a struct, it hands on those.
+   */
+  def projecting(list: Seq[NamedExpression]): (Seq[NamedExpression], SneScanExec) = {
+    def wholeColumns(expression: Expression): Seq[Attribute] = expression match {
+      case FieldOfColumn(column, positions) => if (positions.isEmpty) List(column) else Nil
+      case _ => expression.children.flatMap(wholeColumns)
+    }
+    val inParts = files.outputSet -- list.flatMap(wholeColumns)
+    val added = mutable.LinkedHashMap.empty[Expression, Alias]
+    val flattened = list.map(_.transformDown {
+      case field @ FieldOfColumn(column, _) if inParts.contains(column) =>
+        added.getOrElseUpdate(field.canonicalized, Alias(field, toPrettySQL(field))()).toAttribute
+    }.asInstanceOf[NamedExpression])
+    val read = AttributeSet(flattened.flatMap(_.references))
+    (flattened, copy(fields = fields ++ added.values).keeping(read))
+  }
 
   override protected def extraCounters: Seq[Counter] =
     List(Counter.IoBytes, Counter.PrunedRows, Counter.KeyFilteredRows, Counter.HostRows)
@@ -66,33 +88,43 @@ case class SneScanExec(
   override protected def extraMetrics: Map[String, SQLMetric] = listing.scan.driverMetrics
 
   override def addTo(stage: StageBuilder): Fragment = {
-    val session = files.relation.sparkSession
-    val settings = SessionStateHelper.getSqlConf(session)
-    val options = new ParquetOptions(files.relation.options, settings)
-    val corrected = LegacyBehaviorPolicy.CORRECTED.toString
-    val scan = proto.Scan
-      .newBuilder()
-      .setIsCaseSensitive(settings.caseSensitiveAnalysis)
-      .setReadsInt96(
-        settings.isParquetINT96AsTimestamp && !settings.isParquetINT96TimestampConversion)
-      .setDoubtsDatetimeCalendar(options.datetimeRebaseModeInRead != corrected)
-      .setDoubtsInt96Calendar(options.int96RebaseModeInRead != corrected)
-    files.output.foreach(column => scan.addColumns(Types.translate(column.dataType)))
-    files.requiredSchema.foreach(field => scan.addFileColumnNames(field.name))
-    outputPositions.foreach(scan.addOutput)
-    ScanConditions.addTo(scan, conditions, files.output, stage.expressions)
+    val wanted = outputPositions.map(files.output) ++ fields.map(_.child)
+    val columns = new ScanColumns(files, wanted ++ conditions.flatMap(splitConjunctivePredicates))
+    val (results, conjuncts) = columns.flattened.splitAt(wanted.length)
+    val (late, early) = conjuncts.partition(_.references.exists(columns.untestable.contains))
+    val read = (results ++ late).flatMap(_.references).distinctBy(_.exprId)
 
-    val reader = SparkSplitReader(files, settings)
+    val scan = proto.Scan.newBuilder()
+    request.addTo(scan, stage.expressions)
+    columns.addTo(scan)
+    val positions = AttributeSeq(columns.attributes)
+    read.foreach(column => scan.addOutput(positions.indexOf(column.exprId)))
+    ScanConditions.addTo(scan, early, columns.attributes, stage.expressions)
+    val source = addSource(stage, scan, columns, read)
+    val filtered = late.reduceOption(And).fold(source) { condition =>
+      val filter = proto.Filter.newBuilder().setCondition(stage.expressions.add(condition, read))
+      stage.unary(this, source, read)(_.setFilter(filter))
+    }
+    stage.results(this, filtered, results, output)
+  }
+
+  private def addSource(
+      stage: StageBuilder,
+      scan: proto.Scan.Builder,
+      columns: ScanColumns,
+      read: Seq[Attribute]): Fragment = {
+    val partitions = listing.rdd.filePartitions
+    val access = SplitAccess(
+      columns.constants,
+      listing.hadoop,
+      new SparkSplitReader(listing.rdd, columns.definitions),
+      request.reasonForSpark.nonEmpty)
     def configure(node: proto.Node.Builder, input: Int) = node.setScan(scan.setInput(input))
     if (isWhole) {
-      val splits =
-        new AllSplits(listing.partitions.flatMap(_.files).toArray, listing.hadoop, reader)
-      stage.sharedSource(this, output, splits)(configure)
+      val splits = new AllSplits(partitions.flatMap(_.files).toArray, access)
+      stage.sharedSource(this, read, splits)(configure)
     } else {
-      stage.source(
-        this,
-        output,
-        new SplitRDD(sparkContext, listing.partitions, listing.hadoop, reader))(configure)
+      stage.source(this, read, new SplitRDD(sparkContext, partitions, access))(configure)
     }
   }
 
@@ -103,6 +135,10 @@ case class SneScanExec(
       QueryPlan.normalizePredicates(pruning, files.output),
       QueryPlan.normalizePredicates(conditions, files.output),
       unused,
+      fields.zipWithIndex.map { case (field, i) =>
+        val id = ExprId(files.output.length.toLong + i)
+        Alias(QueryPlan.normalizeExpressions(field.child, files.output), "")(id)
+      },
       isWhole)
   }
 
@@ -130,15 +166,14 @@ case class SneScanExec(
       name =>
         files.metadata.get(name).map(name -> _)
     }
-    (filters ++ ofFiles).map { case (name, text) =>
+    val reader = request.reasonForSpark.map("DecodedBySpark" -> _)
+    (filters ++ ofFiles ++ reader).map { case (name, text) =>
       s"$name: ${Utils.redact(conf.stringRedactionPattern, text)}"
     }
   }
 }
 
 object SneScanExec {
-  private val VerifyPageChecksums = "parquet.page.verify-checksum.enabled"
-
   def apply(scan: FileSourceScanExec, conditions: Seq[Expression]): SneScanExec = {
     val static = scan.dataFilters.filterNot(_.exists(_.isInstanceOf[PlanExpression[_]]))
     val files = scan.copy(partitionFilters = Nil, dataFilters = static)
@@ -146,40 +181,12 @@ object SneScanExec {
   }
 
   /** A subclass of the format, such as a table format's, may read its files differently. */
-  def isPlainParquet(scan: FileSourceScanExec): Boolean =
-    scan.relation.fileFormat.getClass == classOf[ParquetFileFormat]
-
-  def refusal(scan: FileSourceScanExec): Option[String] = {
-    val settings = SessionStateHelper.getSqlConf(scan.relation.sparkSession)
-    val schema = scan.requiredSchema
-    if (!isPlainParquet(scan)) {
-      Some(s"the format ${scan.relation.fileFormat.getClass.getName} is read by Spark")
-    } else if (scan.fileConstantMetadataColumns.nonEmpty ||
-      schema.exists(_.name == ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME)) {
-      Some("the _metadata column is not supported")
-    } else if (ResolveDefaultColumns.hasExistenceDefaultValues(schema)) {
-      Some("columns with default values are not supported")
-    } else if (settings.parquetFieldIdReadEnabled && ParquetUtils.hasFieldIds(schema)) {
-      Some("matching columns by field id is not supported")
-    } else if (!settings.parquetVectorizedReaderEnabled) {
-      Some(s"${SQLConf.PARQUET_VECTORIZED_READER_ENABLED.key} is false")
-    } else if (new FileSourceOptions(scan.relation.options).ignoreCorruptFiles) {
-      // Which rows of a damaged file survive depends on what a reader decodes, and in what order.
-      Some(s"${FileSourceOptions.IGNORE_CORRUPT_FILES} is set")
-    } else if (verifiesPageChecksums(scan, settings)) {
-      Some(s"$VerifyPageChecksums is set")
-    } else {
-      scan.output.map(_.dataType).collectFirst {
-        case other if !Types.isBasic(other) => s"the type ${other.sql} is read by Spark"
-      }
-    }
+  def isPlainParquet(scan: FileSourceScanExec): Boolean = {
+    val format = scan.relation.fileFormat.getClass
+    format == classOf[ParquetFileFormat] || format == classOf[FormatWithInputFile]
   }
 
-  private def verifiesPageChecksums(scan: FileSourceScanExec, settings: SQLConf): Boolean =
-    scan.relation.options
-      .get(VerifyPageChecksums)
-      .orElse(Option(settings.getConfString(VerifyPageChecksums, null)))
-      .orElse(Option(
-        scan.relation.sparkSession.sparkContext.hadoopConfiguration.get(VerifyPageChecksums)))
-      .exists(_.trim.equalsIgnoreCase("true"))
+  def refusal(scan: FileSourceScanExec): Option[String] =
+    if (isPlainParquet(scan)) Columns.refusal(scan.output)
+    else Some(s"the format ${scan.relation.fileFormat.getClass.getName} is read by Spark")
 }

@@ -1,137 +1,39 @@
 package org.apache.spark.sql.sne.scan
 
-import java.io.FileNotFoundException
-
-import scala.util.control.NonFatal
-
-import org.apache.hadoop.conf.Configuration
-import org.apache.hadoop.mapred.FileSplit
-import org.apache.hadoop.mapreduce.TaskAttemptID
-import org.apache.hadoop.mapreduce.task.TaskAttemptContextImpl
-import org.apache.parquet.hadoop.ParquetInputFormat
-
-import org.apache.spark.internal.Logging
-import org.apache.spark.sql.catalyst.{FileSourceOptions, InternalRow}
-import org.apache.spark.sql.catalyst.util.DateTimeUtils
-import org.apache.spark.sql.execution.FileSourceScanExec
-import org.apache.spark.sql.execution.datasources.{
-  DataSourceUtils,
-  PartitionedFile,
-  RecordReaderIterator
-}
-import org.apache.spark.sql.execution.datasources.parquet._
-import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2
-import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.TaskContext
+import org.apache.spark.sql.catalyst.expressions.{Expression, UnsafeProjection}
+import org.apache.spark.sql.execution.datasources.{FilePartition, FileScanRDD, PartitionedFile}
 import org.apache.spark.sql.sne.native.HostStream
-import org.apache.spark.sql.types.StructType
 import org.apache.spark.util.Utils
 
 /**
- * Reads a split that the engine cannot, with Spark's vectorised reader. It gives every row of the
- * split, pushing no filter down, since the engine counts off those that it has already dealt with.
+ * Has Spark read the splits that the engine cannot, with its errors and its ways of ignoring them.
+ * Few tasks need that, so all it takes stays serialised until one does.
  *
- * @param readerSettings what Spark adds to the Hadoop configuration for its reader
- * @param int96Zone the zone to convert from, if Spark is to adjust other writers' INT96 values
+ * @param files also keeps the broadcasts that it refers to alive
+ * @param columns the engine's columns, bound to a row of `files`
  */
-private[scan] final case class SparkSplitReader(
-    fileSchema: StructType,
-    partitionSchema: StructType,
-    readerSettings: Map[String, String],
-    datetimeRebaseMode: String,
-    int96RebaseMode: String,
-    int96Zone: Option[String],
-    batchSize: Int,
-    ignoresMissingFiles: Boolean) {
+private[scan] final class SparkSplitReader(
+    @transient private val files: FileScanRDD,
+    @transient private val columns: Seq[Expression])
+    extends Serializable {
+  private val serialised = Utils.serialize((files, columns))
 
-  def read(file: PartitionedFile, shared: Configuration): HostStream = new HostStream {
-    private val reader = namingFile(file) {
-      try Some(open(file, shared))
-      catch {
-        case error: FileNotFoundException if ignoresMissingFiles =>
-          SparkSplitReader.logSkipped(file, error)
-          None
+  /** The result serves one task. */
+  def open(): PartitionedFile => HostStream = {
+    val (rdd, bound) = Utils
+      .deserialize[(FileScanRDD, Seq[Expression])](serialised, Utils.getContextOrSparkClassLoader)
+    val project = UnsafeProjection.create(bound)
+    split =>
+      new HostStream {
+        // The engine keeps the real task's metrics, and notices if it is killed.
+        private val context = TaskContext.empty()
+        private val rows = HostStream.ofRows(
+          rdd.compute(FilePartition(0, Array(split)), context).map(project),
+          bound.map(_.dataType).toArray)
+
+        override def read(address: Long, capacity: Long): Long = rows.read(address, capacity)
+        override def close(): Unit = context.markTaskCompleted(None)
       }
-    }
-    private val rows = HostStream.ofRows(
-      reader.getOrElse(Iterator.empty),
-      (fileSchema.fields ++ partitionSchema.fields).map(_.dataType))
-
-    override def read(address: Long, capacity: Long): Long =
-      namingFile(file)(rows.read(address, capacity))
-
-    override def close(): Unit = reader.foreach(_.close())
   }
-
-  private def namingFile[T](file: PartitionedFile)(work: => T): T =
-    try work
-    catch {
-      case NonFatal(error) => throw FileDataSourceV2.attachFilePath(file.urlEncodedPath, error)
-    }
-
-  private def open(
-      file: PartitionedFile,
-      shared: Configuration): RecordReaderIterator[InternalRow] = {
-    val configuration = new Configuration(shared)
-    readerSettings.foreach { case (key, value) => configuration.set(key, value) }
-    configuration.set(ParquetReadSupport.SPARK_ROW_REQUESTED_SCHEMA, fileSchema.json)
-    val opened = ParquetFooterReader.openFileAndReadFooter(configuration, file, true)
-    try {
-      val metadata = opened.footer.getFileMetaData
-      val properties = metadata.getKeyValueMetaData
-      val datetimes = DataSourceUtils.datetimeRebaseSpec(properties.get, datetimeRebaseMode)
-      val int96 = DataSourceUtils.int96RebaseSpec(properties.get, int96RebaseMode)
-      val zone = int96Zone.filterNot(_ => metadata.getCreatedBy.startsWith("parquet-mr"))
-      val reader = new VectorizedParquetRecordReader(
-        zone.map(DateTimeUtils.getZoneId).orNull,
-        datetimes.mode.toString,
-        datetimes.timeZone,
-        int96.mode.toString,
-        int96.timeZone,
-        false,
-        batchSize)
-      reader.initialize(
-        new FileSplit(file.toPath, file.start, file.length, Array.empty[String]),
-        new TaskAttemptContextImpl(configuration, new TaskAttemptID),
-        Some(opened.inputFile),
-        Some(opened.inputStream),
-        Some(opened.footer))
-      reader.initBatch(partitionSchema, file.partitionValues)
-      new RecordReaderIterator(reader).asInstanceOf[RecordReaderIterator[InternalRow]]
-    } catch {
-      case NonFatal(error) =>
-        Utils.closeQuietly(opened.inputStream)
-        throw error
-    }
-  }
-}
-
-private[scan] object SparkSplitReader extends Logging {
-  private val ReaderEntries = List(
-    SQLConf.NESTED_SCHEMA_PRUNING_ENABLED,
-    SQLConf.CASE_SENSITIVE,
-    SQLConf.PARQUET_BINARY_AS_STRING,
-    SQLConf.PARQUET_INT96_AS_TIMESTAMP,
-    SQLConf.PARQUET_INFER_TIMESTAMP_NTZ_ENABLED,
-    SQLConf.LEGACY_PARQUET_NANOS_AS_LONG,
-    SQLConf.PARQUET_READER_RESPECT_UNKNOWN_TYPE_ANNOTATION)
-
-  def apply(scan: FileSourceScanExec, settings: SQLConf): SparkSplitReader = {
-    val options = new ParquetOptions(scan.relation.options, settings)
-    val readerSettings = Map(
-      ParquetInputFormat.READ_SUPPORT_CLASS -> classOf[ParquetReadSupport].getName,
-      SQLConf.SESSION_LOCAL_TIMEZONE.key -> settings.sessionLocalTimeZone) ++
-      ReaderEntries.map(entry => entry.key -> settings.getConf(entry).toString)
-    SparkSplitReader(
-      scan.requiredSchema,
-      scan.relation.partitionSchema,
-      readerSettings,
-      options.datetimeRebaseModeInRead,
-      options.int96RebaseModeInRead,
-      Option.when(settings.isParquetINT96TimestampConversion)(settings.sessionLocalTimeZone),
-      settings.parquetVectorizedReaderBatchSize,
-      new FileSourceOptions(scan.relation.options).ignoreMissingFiles)
-  }
-
-  private def logSkipped(file: PartitionedFile, error: Throwable): Unit =
-    logWarning(s"Skipped missing file: $file", error)
 }

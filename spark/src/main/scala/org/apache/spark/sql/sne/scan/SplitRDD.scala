@@ -18,12 +18,22 @@ import org.apache.spark.sql.sne.stage.{SharedInput, TaskInput}
 import org.apache.spark.sql.sne.translate.Literals
 import org.apache.spark.util.Utils
 
+/**
+ * What a task needs to read any of a scan's splits.
+ *
+ * @param isLeftToSpark whether the engine is to read none of them itself
+ */
+private[scan] final case class SplitAccess(
+    constants: Seq[SplitConstant],
+    hadoop: HadoopSettings,
+    sparkReader: SparkSplitReader,
+    isLeftToSpark: Boolean)
+
 /** The splits of each of a scan's partitions, as an input of a native stage. */
 private[scan] final class SplitRDD(
     context: SparkContext,
     @transient private val filePartitions: Seq[FilePartition],
-    hadoop: HadoopSettings,
-    reader: SparkSplitReader)
+    access: SplitAccess)
     extends RDD[TaskInput](context, Nil) {
 
   override protected def getPartitions: Array[Partition] = filePartitions.toArray
@@ -32,24 +42,20 @@ private[scan] final class SplitRDD(
     ArraySeq.unsafeWrapArray(split.asInstanceOf[FilePartition].preferredLocations())
 
   override def compute(split: Partition, task: TaskContext): Iterator[TaskInput] =
-    Iterator.single(
-      new SplitInput(split.asInstanceOf[FilePartition].files.iterator, hadoop, reader))
+    Iterator.single(new SplitInput(split.asInstanceOf[FilePartition].files.iterator, access))
 }
 
 /** All the splits of a scan, as an input that every task has. */
-private[scan] final class AllSplits(
-    files: Array[PartitionedFile],
-    hadoop: HadoopSettings,
-    reader: SparkSplitReader)
+private[scan] final class AllSplits(files: Array[PartitionedFile], access: SplitAccess)
     extends SharedInput {
-  override def open(): TaskInput = new SplitInput(files.iterator, hadoop, reader)
+  override def open(): TaskInput = new SplitInput(files.iterator, access)
 }
 
-private final class SplitInput(
-    files: Iterator[PartitionedFile],
-    hadoop: HadoopSettings,
-    reader: SparkSplitReader)
+private final class SplitInput(files: Iterator[PartitionedFile], access: SplitAccess)
     extends TaskInput {
+  import access.hadoop
+
+  private lazy val readBySpark = access.sparkReader.open()
   private var file: PartitionedFile = _
   private var remote: FSDataInputStream = _
   private var transfer = Array.emptyByteArray
@@ -64,12 +70,13 @@ private final class SplitInput(
 
   private def describe(): FileSplit = {
     val split = FileSplit.newBuilder().setStart(file.start).setLength(file.length)
-    for ((field, i) <- reader.partitionSchema.zipWithIndex) {
-      val value = file.partitionValues.get(i, field.dataType)
-      split.addPartitionValues(Literals.translate(value, field.dataType))
+    for (constant <- access.constants) {
+      split.addConstants(Literals.translate(constant.valueIn(file), constant.dataType))
     }
     val uri = file.pathUri
-    if (hadoop.hasStockLocalFiles && uri.getScheme == "file" && uri.getAuthority == null) {
+    if (access.isLeftToSpark) {
+      split.setIsLeftToHost(true).build()
+    } else if (hadoop.hasStockLocalFiles && uri.getScheme == "file" && uri.getAuthority == null) {
       split.setLocalPath(uri.getPath).setFileSize(file.fileSize).build()
     } else {
       // The engine leaves an empty file to Spark, which then reports why it cannot be opened.
@@ -98,7 +105,7 @@ private final class SplitInput(
 
   override def openSplitRows(): HostStream = {
     close()
-    reader.read(file, hadoop.configuration)
+    readBySpark(file)
   }
 
   override def close(): Unit = {

@@ -1,0 +1,22 @@
+package org.apache.spark.sql.sne.scan
+
+import org.apache.spark.sql.execution.datasources.{FileFormat, PartitionedFile}
+import org.apache.spark.sql.types.DataType
+
+/** A column that has one value throughout a split. */
+private[scan] sealed trait SplitConstant {
+  def dataType: DataType
+  def valueIn(split: PartitionedFile): Any
+}
+
+private[scan] final case class PartitionValue(position: Int, dataType: DataType)
+    extends SplitConstant {
+  override def valueIn(split: PartitionedFile): Any = split.partitionValues.get(position, dataType)
+}
+
+/** A field of `_metadata`, or what `input_file_name` or one of its kin gives. */
+private[scan] final case class FileProperty(name: String, dataType: DataType)
+    extends SplitConstant {
+  override def valueIn(split: PartitionedFile): Any =
+    FileFormat.getFileConstantMetadataColumnValue(name, split, InputFiles.Extractors).value
+}
