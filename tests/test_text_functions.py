@@ -1,6 +1,9 @@
 """Functions of text and time against Spark, on seeded random input that is rich in edge cases."""
 
+import base64
 import random
+import re
+from urllib.parse import quote
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -76,17 +79,25 @@ STRING_FUNCTIONS = [
     "trim(s), ltrim(s), rtrim(s), trim(BOTH u FROM s), trim(TRAILING u FROM s)",
     "hash(s, u, p), xxhash64(s, u, p), s LIKE '%a%b_', s LIKE '_%é%', s LIKE '%ipsum%ab%0'",
     "s LIKE ANY ('a_%', '%_b', NULL), s NOT LIKE ALL ('a_%', '%_b')",
+    "split(s, ' ', int(n)), split(s, ''), split(s, '[-.]+'), regexp_extract_all(s, '(a)|b', 1)",
+    "split_part(s, u, 2), split_part(s, u, -2), substring_index(s, u, int(p % 4))",
+    "concat_ws(u, s, split(s, 'a')), replace(s, u, 'xy'), translate(s, u, 'é1'), mask(s), quote(s)",
+    "levenshtein(repeat(s, 3), repeat(u, 20)), levenshtein(s, u, int(n)), soundex(s)",
+    "md5(s), sha2(s, 256), crc32(s), unhex(hex(s)), unbase64(base64(s)), make_valid_utf8(s)",
+    "url_decode(url_encode(s)), decode(encode(s, 'UTF-16'), 'UTF-16')",
 ]
 # Spark reads past the end of a string whose last character is cut short, so these add some room.
 CUTTING_FUNCTIONS = [
     "substring(s || 'xyz', int(p), int(n)), substring(s || 'xyz', int(p))",
     "lpad(s || 'xyz', 9, '<>'), rpad(s || 'xyz', 20, ' ')",
+    "lpad(s || 'xyz', 15, u || 'xyz'), overlay(s || 'xyz', u, int(p), int(n))",
+    "reverse(s || 'xyz'), ascii(s || 'xyz')",
 ]
 
 
 def test_ordinary_strings_stay_native(table, agree):
     table(s=joined(WORDS, 12), u=joined(WORDS, 2), p=small_int, n=small_int)
-    assert agree(*STRING_FUNCTIONS, *CUTTING_FUNCTIONS) == 0
+    assert agree(*STRING_FUNCTIONS, *CUTTING_FUNCTIONS, "initcap(replace(s, 'ß'))") == 0
 
 
 @pytest.mark.parametrize("icu", ["true", "false"])
@@ -94,6 +105,32 @@ def test_any_bytes(spark, table, agree, icu):
     table(s=any_bytes(8), u=any_bytes(2), p=small_int, n=small_int)
     spark.conf.set("spark.sql.icu.caseMappings.enabled", icu)
     agree(*STRING_FUNCTIONS, *CUTTING_FUNCTIONS, "substring(binary(s), int(p), int(n % 50))")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("icu", ["true", "false"])
+def test_case_and_class_of_every_character(spark, table, agree, icu):
+    characters = (chr(code) for code in range(0x30000) if not 0xD800 <= code < 0xE000)
+    table(rows=0x20000, s=lambda rng: "{0}{0} a{0}".format(next(characters)))
+    spark.conf.set("spark.sql.icu.caseMappings.enabled", icu)
+    agree("upper(s), lower(s), initcap(s), mask(s, 'X', 'x', 'n', '*')")
+
+
+@pytest.mark.full
+def test_damaged_encodings(spark, table, agree):
+    def encoded(rng):
+        data = rng.randbytes(rng.randint(0, 7))
+        return rng.choice([data.hex(), base64.b64encode(data).decode(), quote(data.hex() + "é ")])
+
+    table(rows=6000, s=mutated(encoded, [*"== \n\x1c%+-Qé\u2003"]), b=any_bytes(4), n=small_int)
+    spark.conf.set("spark.sql.legacy.codingErrorAction", "true")
+    charsets = ["US-ASCII", "ISO-8859-1", "UTF-8", "UTF-16", "UTF-16BE", "UTF-16LE", "UTF-32"]
+    agree(
+        "unhex(s), try_to_binary(s), try_to_binary(s, 'base64'), try_url_decode(s), luhn_check(s)",
+        "unbase64(replace(s, '=') || IF(regexp_count(s, '[A-Za-z0-9+/]') % 4 = 1, 'A==é', ''))",
+        "conv(s, 16, int(n)), conv(s, int(n), -10), conv('-' || s, 36, 7)",
+        *(f"encode(b, '{name}'), decode(unhex(s), '{name}')" for name in charsets),
+    )
 
 
 def test_like_with_patterns_from_the_data(table, agree):
@@ -132,8 +169,10 @@ def test_random_regular_expressions(table, agree):
         p=lambda rng: rng.choice(["({})", "(){}", r"(.){}\1"]).format(pattern(rng)),
     )
     replacements = ["regexp_replace(s, p, '<$1|$0>')", r"regexp_replace(s, p, r'\$', 2)"]
-    deferred = agree("s RLIKE p", "regexp_extract(s, p, 1)", *replacements)
-    assert deferred < 4 * rows / 2
+    finds = ["s RLIKE p", "regexp_extract(s, p, 1)", "regexp_instr(s, p)", "regexp_count(s, p)"]
+    lists = ["split(s, p)", "split(s, p, 2)", "regexp_extract_all(s, p, 1)"]
+    expressions = [*finds, *replacements, *lists]
+    assert agree(*expressions) < len(expressions) * rows / 2
 
 
 def test_ordinary_regular_expressions_stay_native(table, agree):
@@ -227,6 +266,54 @@ def test_ordinary_numbers_print_natively(table, agree):
     values = ["n", "int(n)", "n > 0", "x", *decimals]
     printed = [cast for value in values for cast in casts(value, ["STRING"])]
     assert agree(*printed) < ROWS / 50
+
+
+def test_ordinary_numbers_are_formatted_natively(table, agree):
+    table(
+        n=lambda rng: rng.randint(-(2**63), 2**63 - 1) >> rng.randint(0, 63),
+        x=lambda rng: round(rng.uniform(-9, 9) * 10 ** rng.randint(-1, 6), rng.randint(0, 4)),
+    )
+    expressions = [
+        *(f"format_number({value}, int(id % 5))" for value in ["n", "x", "CAST(x AS DEC(20,3))"]),
+        "format_number(x, '#,##0.###'), format_number(float(x), '0.0')",
+        "format_string('%,d %012x %.0f %.1f %+,15.2f %.3f %f', n, n, x, x, x, x, float(x))",
+    ]
+    assert agree(*expressions) == 0
+
+
+def picture(rng):
+    before, after = rng.choice(
+        [
+            ("", ""),
+            ("S", ""),
+            ("MI", ""),
+            ("", "S"),
+            ("", "MI"),
+            ("", "PR"),
+            ("S", "MI"),
+            ("S", "PR"),
+        ]
+    )
+    whole = ",".join(rng.choices(["9", "99", "999", "0", "09", "900"], k=rng.randint(0, 3)))
+    fraction = rng.choice(["", ".", ".9", ".000"] if whole else [".9", ".000"])
+    return before + rng.choice(["", "$"]) + whole + fraction + after
+
+
+@pytest.mark.full
+def test_random_pictures(table, agree):
+    table(
+        x=lambda rng: round(rng.uniform(-9, 9) * 10 ** rng.randint(-1, 4), rng.randint(0, 3)),
+        s=joined([*"0123456789,,..$-+<> ", "000"], 6),
+    )
+    rng = random.Random(1)
+    expressions = []
+    for form in (picture(rng) for _ in range(60)):
+        printed = f"to_char(CAST(x AS DEC(9,3)), '{form}')"
+        expressions.append(printed)
+        # Spark overflows on whole digits where the picture has only a fraction.
+        if re.search(r"^[^.]*\d", form):
+            expressions += [f"try_to_number({text}, '{form}')" for text in ["s", printed]]
+    assert agree(*expressions) == 0
 
 
 def test_floats_of_every_size_print(table, agree):

@@ -102,9 +102,9 @@ static bool take_plain(translator *t, int32_t *character) {
 
 static bool take_hexadecimal(translator *t, int digits, int32_t *character) {
   for (*character = 0; digits; digits--, t->in.at++) {
-    const uint8_t byte = sne_cursor_peek(&t->in);
-    if (!sne_is_one_of(byte, "0123456789abcdefABCDEF")) return false;
-    *character = *character * 16 + (sne_is_digit(byte) ? byte - '0' : (byte | 0x20) - 'a' + 10);
+    const uint32_t digit = sne_text_digit_value(sne_cursor_peek(&t->in));
+    if (digit >= 16) return false;
+    *character = *character * 16 + (int32_t)digit;
   }
   return *character < 0xd800 || *character > 0xdfff;
 }

@@ -1,5 +1,5 @@
-// upper and lower. Beyond ASCII they follow the call's table, which the JVM made with the mapping
-// that Spark uses. Without a table such text is deferred.
+// upper, lower and initcap. Beyond ASCII they follow the call's tables, which the JVM made with the
+// mapping that Spark uses. Without tables such text is deferred.
 #include <utf8proc.h>
 
 #include "function/text/text.h"
@@ -19,7 +19,7 @@ typedef struct case_entry {
 
 typedef struct case_state {
   sne_memory *memory;
-  uint16_t *entry_numbers;  // for each character, from 1; built when first needed
+  uint16_t *entry_numbers[2];  // for each table and character, from 1; built when first needed
 } case_state;
 
 // Flips the case of the ASCII letters from `first` on, in a word of ASCII.
@@ -29,24 +29,30 @@ SNE_INLINE uint64_t flip_word(uint64_t word, uint8_t first) {
   return word ^ (is_letter & SNE_HIGH_BITS) >> 2;
 }
 
-static sne_row_outcome map_by_table(sne_call *call, uint32_t row, uint8_t first) {
-  if (call->plan->n_tables == 0) return SNE_ROW_DEFERRED;
-  const case_entry *entries = (const case_entry *)call->plan->tables[0].data;
-  case_state *state = call->state;
-  if (!state->entry_numbers) {
-    state->entry_numbers = sne_memory_allocate_zeroed(state->memory, PLANE_SIZE * sizeof(uint16_t));
-    if (!state->entry_numbers) return SNE_ROW_NO_MEMORY;
-    for (size_t i = 0; i < call->plan->tables[0].len / sizeof *entries; i++) {
-      state->entry_numbers[entries[i].from] = (uint16_t)(i + 1);
+static SNE_STATUS index_tables(const Sne__Plan__Call *plan, case_state *state) {
+  for (size_t table = 0; table < plan->n_tables; table++) {
+    const case_entry *entries = (const case_entry *)plan->tables[table].data;
+    SNE_NEW(state->entry_numbers[table], state->memory, PLANE_SIZE);
+    for (size_t i = 0; i < plan->tables[table].len / sizeof *entries; i++) {
+      state->entry_numbers[table][entries[i].from] = (uint16_t)(i + 1);
     }
   }
+  return SNE_OK;
+}
+
+// A second table, if there is one, is for the first character and for each after a space.
+static sne_row_outcome map_by_table(sne_call *call, uint32_t row, uint8_t first) {
+  if (call->plan->n_tables == 0) return SNE_ROW_DEFERRED;
+  case_state *state = call->state;
+  if (!state->entry_numbers[0] && index_tables(call->plan, state)) return SNE_ROW_NO_MEMORY;
+  const bool has_titles = call->plan->n_tables == 2;
   sne_cursor in = sne_cursor_over(sne_text_argument(call, 0, row));
-  uint8_t *start = sne_text_reserve(call, (size_t)(in.end - in.at) * MAX_GROWTH);
-  if (!start) return SNE_ROW_NO_MEMORY;
+  SNE_TEXT_RESERVE(start, call, sne_cursor_rest(in).size * MAX_GROWTH);
   uint8_t *out = start;
   while (!sne_cursor_is_done(&in)) {
+    const bool is_title = has_titles && (out == start || out[-1] == ' ');
     if (*in.at < 0x80) {
-      *out++ = (uint8_t)flip_word(*in.at++, first);
+      *out++ = (uint8_t)flip_word(*in.at++, is_title ? 'a' : first);
       continue;
     }
     int32_t character;
@@ -54,12 +60,12 @@ static sne_row_outcome map_by_table(sne_call *call, uint32_t row, uint8_t first)
     if (size < 0 || (character >= PLANE_SIZE && character < FIRST_CASELESS))
       return SNE_ROW_DEFERRED;
     in.at += size;
-    const uint32_t number = character < PLANE_SIZE ? state->entry_numbers[character] : 0;
+    const uint32_t number = character < PLANE_SIZE ? state->entry_numbers[is_title][character] : 0;
     if (!number) {
       out += utf8proc_encode_char(character, out);
       continue;
     }
-    const case_entry *entry = &entries[number - 1];
+    const case_entry *entry = (const case_entry *)call->plan->tables[is_title].data + number - 1;
     if (!entry->to[0]) return SNE_ROW_DEFERRED;
     for (size_t i = 0; i < SNE_LENGTH(entry->to) && entry->to[i]; i++) {
       out += utf8proc_encode_char(entry->to[i], out);
@@ -98,6 +104,30 @@ SNE_INLINE sne_row_outcome lower_row(sne_call *call, uint32_t row) {
 }
 SNE_ROW_KERNEL(lower)
 
+SNE_INLINE sne_row_outcome initcap_row(sne_call *call, uint32_t row) {
+  const sne_string *string = sne_string_argument(call, 0, row);
+  if (!sne_text_is_ascii(string)) return map_by_table(call, row, 'A');
+  const sne_bytes text = sne_text_of(string);
+  SNE_TEXT_RESERVE(start, call, text.size + 8);
+  const uint64_t ones = SNE_HIGH_BITS >> 7;
+  uint64_t previous = ' ';
+  for (size_t at = 0; at < text.size; at += 8) {
+    uint64_t word = 0;
+    if (at + 8 <= text.size) {
+      word = sne_load64(text.data + at);
+    } else {
+      for (size_t i = text.size; i > at; i--) word = word << 8 | text.data[i - 1];
+    }
+    const uint64_t before = (word << 8 | previous) ^ ones * ' ';
+    const uint64_t is_initial = ((~(before + ones * 0x7f) & SNE_HIGH_BITS) >> 7) * 0xff;
+    sne_store64(start + at,
+                (flip_word(word, 'a') & is_initial) | (flip_word(word, 'A') & ~is_initial));
+    previous = word >> 56;
+  }
+  return sne_text_put(call, row, start, start + text.size);
+}
+SNE_ROW_KERNEL(initcap)
+
 static sne_status bind_case(sne_binding *binding, sne_kernel kernel) {
   case_state *state;
   SNE_NEW(state, binding->memory, 1);
@@ -109,9 +139,11 @@ static sne_status bind_case(sne_binding *binding, sne_kernel kernel) {
 
 static sne_status bind_upper(sne_binding *binding) { return bind_case(binding, upper); }
 static sne_status bind_lower(sne_binding *binding) { return bind_case(binding, lower); }
+static sne_status bind_initcap(sne_binding *binding) { return bind_case(binding, initcap); }
 
 const sne_function sne_letter_case_functions[] = {
     {"upper", .bind = bind_upper},
     {"lower", .bind = bind_lower},
+    {"initcap", .bind = bind_initcap},
     {NULL},
 };

@@ -36,6 +36,48 @@ size_t sne_text_skip(sne_bytes text, size_t *at, size_t most) {
   return count;
 }
 
+size_t sne_text_utf16_length(sne_bytes text) {
+  size_t length = 0;
+  for (size_t at = 0; at < text.size; at++) {
+    length += ((text.data[at] & 0xc0) != 0x80) + (text.data[at] >= 0xf0);
+  }
+  return length;
+}
+
+sne_row_outcome sne_text_characters(sne_bytes text, size_t start, size_t end, sne_bytes *part) {
+  size_t from = 0;
+  sne_text_skip(text, &from, start);
+  size_t to = from;
+  if (end >= INT32_MAX) {
+    to = text.size;
+  } else {
+    sne_text_skip(text, &to, end - start);
+  }
+  if (to <= from) from = to = 0;
+  *part = sne_text_between(text, from, to);
+  // Spark reads on past a last character that is cut short.
+  return to > text.size ? SNE_ROW_DEFERRED : SNE_ROW_DONE;
+}
+
+SNE_VECTORISED uint8_t *sne_text_write_hex(uint8_t *restrict out, sne_bytes bytes, uint8_t ten) {
+  for (size_t i = 0; i < bytes.size; i++) {
+    const uint8_t high = bytes.data[i] >> 4;
+    const uint8_t low = bytes.data[i] & 15;
+    out[2 * i] = (uint8_t)(high + (high < 10 ? '0' : ten - 10));
+    out[2 * i + 1] = (uint8_t)(low + (low < 10 ? '0' : ten - 10));
+  }
+  return out + 2 * bytes.size;
+}
+
+uint8_t *sne_text_write_wide_number(uint8_t *out, sne_uint128 value, uint32_t width) {
+  if (value >> 64 == 0) return sne_text_write_number(out, (uint64_t)value, width);
+  const uint32_t low_digits = 19;
+  const uint64_t split = (uint64_t)sne_powers_of_ten[low_digits];
+  out = sne_text_write_number(out, (uint64_t)(value / split),
+                              SNE_MAX(width, low_digits) - low_digits);
+  return sne_text_write_digits(out, (uint64_t)(value % split), low_digits);
+}
+
 #ifdef __x86_64__
 #define LANES 16U
 // Longer needles go to the C library, whose search takes linear time on any input.
@@ -77,9 +119,24 @@ static size_t find_short(sne_bytes text, size_t start, sne_bytes needle) {
 size_t sne_text_find(sne_bytes text, size_t start, sne_bytes needle) {
   if (start + needle.size > text.size) return SNE_NOT_FOUND;
   if (needle.size == 0) return start;
+  if (needle.size == 1) {
+    const uint8_t *found = memchr(text.data + start, needle.data[0], text.size - start);
+    return found ? (size_t)(found - text.data) : SNE_NOT_FOUND;
+  }
 #ifdef __x86_64__
   if (needle.size <= SHORT_NEEDLE) return find_short(text, start, needle);
 #endif
   const uint8_t *found = memmem(text.data + start, text.size - start, needle.data, needle.size);
   return found ? (size_t)(found - text.data) : SNE_NOT_FOUND;
+}
+
+size_t sne_text_find_last(sne_bytes text, sne_bytes needle) {
+  if (needle.size > text.size) return SNE_NOT_FOUND;
+  for (size_t places = text.size - needle.size + 1; places;) {
+    const uint8_t *found = memrchr(text.data, needle.data[0], places);
+    if (!found) break;
+    places = (size_t)(found - text.data);
+    if (needle.size == 1 || memcmp(found, needle.data, needle.size) == 0) return places;
+  }
+  return SNE_NOT_FOUND;
 }

@@ -34,9 +34,7 @@ typedef struct url {
   sne_bytes scheme, authority, user, host, path, query, fragment;
 } url;
 
-static bool is_hexadecimal(uint8_t byte) {
-  return sne_is_digit(byte) || (uint8_t)((byte | 0x20) - 'a') < 6;
-}
+static bool is_hexadecimal(uint8_t byte) { return sne_text_digit_value(byte) < 16; }
 
 // The size of an escape or of a visible character beyond ASCII, if one is next; else 0.
 static size_t other_size(sne_cursor in) {

@@ -4,17 +4,18 @@ package text
 import java.nio.{ByteBuffer, ByteOrder}
 import java.util.Locale
 
-import scala.collection.concurrent.TrieMap
+import com.ibm.icu.lang.UCharacter
 
-import org.apache.spark.sql.catalyst.util.{CollationFactory, CollationSupport}
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.unsafe.types.UTF8String
 
-/** Spark's case mappings beyond ASCII, in the form that function/text/letter_case.c reads. */
+/**
+ * Spark's case mappings beyond ASCII, in the form that function/text/letter_case.c reads. They come
+ * from the libraries that Spark calls, since its own class for them takes seconds to initialise.
+ */
 private object CaseTables {
 
   /** The first plane, without the ideographs, Hangul and private use, which have no case. */
-  private val Characters = Seq(0x80 until 0x3000, 0xa640 until 0xac00, 0xfb00 until 0x10000)
+  private val Characters = Seq(0x80 until 0x2e00, 0xa640 until 0xac00, 0xfb00 until 0x10000)
 
   /** In these default locales a character's case depends on its neighbours. */
   private val ContextualLanguages = Set("az", "el", "hy", "lt", "tr")
@@ -24,36 +25,52 @@ private object CaseTables {
 
   private val MaxMappedLength = 3
 
-  private val cache = TrieMap.empty[(Boolean, Boolean), Array[Byte]]
+  val upper: () => Seq[Array[Byte]] = tables(mapping => Seq(mapping.upper))
+  val lower: () => Seq[Array[Byte]] = tables(mapping => Seq(mapping.lower))
+  val initCap: () => Seq[Array[Byte]] = tables(mapping => Seq(mapping.lower, mapping.title))
 
-  val upper: () => Seq[Array[Byte]] = () => tables(toUpper = true)
-  val lower: () => Seq[Array[Byte]] = () => tables(toUpper = false)
-
-  private def tables(toUpper: Boolean): Seq[Array[Byte]] = {
-    val usesIcu = SQLConf.get.getConf(SQLConf.ICU_CASE_MAPPINGS_ENABLED)
+  private def tables(choose: Mapping => Seq[Array[Byte]]): () => Seq[Array[Byte]] = () =>
     if (ContextualLanguages(Locale.getDefault.getLanguage)) Nil
-    else Seq(cache.getOrElseUpdate((toUpper, usesIcu), build(toUpper, usesIcu)))
+    else choose(if (SQLConf.get.getConf(SQLConf.ICU_CASE_MAPPINGS_ENABLED)) Icu else Jvm)
+
+  /** Its functions take one character, and give nothing for one that is left to Spark. */
+  private sealed abstract class Mapping {
+    def toUpper(text: String): String
+    def toLower(text: String): String
+    def toTitle(text: String): String
+
+    lazy val upper: Array[Byte] = build(toUpper)
+    lazy val lower: Array[Byte] = build(text => if (text(0) == CapitalSigma) "" else toLower(text))
+    lazy val title: Array[Byte] = build(toTitle)
   }
 
-  /** Maps all characters in one call, which costs a JVM that is still cold the least. */
-  private def build(toUpper: Boolean, usesIcu: Boolean): Array[Byte] = {
-    val source = new java.lang.StringBuilder
-    Characters.foreach(_.foreach(character => source.append(character.toChar).append(' '): Unit))
-    val text = UTF8String.fromString(source.toString)
-    val collation = CollationFactory.UTF8_BINARY_COLLATION_ID
-    val converted =
-      if (toUpper) CollationSupport.Upper.exec(text, collation, usesIcu)
-      else CollationSupport.Lower.exec(text, collation, usesIcu)
-    val mapped = converted.toString.split(' ')
+  private object Icu extends Mapping {
+    override def toUpper(text: String): String = UCharacter.toUpperCase(text)
+    override def toLower(text: String): String = UCharacter.toLowerCase(text)
+    // Only ICU's rules for words, which are slow to load, give titles of several characters.
+    override def toTitle(text: String): String =
+      if (toUpper(text).length > 1) ""
+      else Character.toString(UCharacter.toTitleCase(text(0).toInt))
+  }
 
-    val table = ByteBuffer.allocate(mapped.length * 2 * (1 + MaxMappedLength))
+  private object Jvm extends Mapping {
+    override def toUpper(text: String): String = text.toUpperCase(Locale.ROOT)
+    override def toLower(text: String): String = text.toLowerCase(Locale.ROOT)
+    override def toTitle(text: String): String = {
+      val lowered = toLower(text)
+      lowered.updated(0, Character.toTitleCase(lowered(0)))
+    }
+  }
+
+  private def build(convert: String => String): Array[Byte] = {
+    val table = ByteBuffer.allocate(Characters.map(_.length).sum * 2 * (1 + MaxMappedLength))
     table.order(ByteOrder.LITTLE_ENDIAN)
-    for (index <- mapped.indices) {
-      val from = source.charAt(2 * index)
-      val to = mapped(index)
-      if (to.length != 1 || to.charAt(0) != from) {
-        val isKnown = from != CapitalSigma && to.length <= MaxMappedLength && !to.last.isSurrogate
-        table.putChar(from)
+    for (range <- Characters; from <- range) {
+      val source = Character.toString(from)
+      val to = convert(source)
+      if (to != source) {
+        val isKnown = to.length <= MaxMappedLength && !to.exists(_.isSurrogate)
+        table.putChar(from.toChar)
         (if (isKnown) to else "").padTo(MaxMappedLength, '\u0000').foreach(table.putChar)
       }
     }

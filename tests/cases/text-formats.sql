@@ -1,0 +1,7 @@
+-- Printing and parsing numbers by a format: ties, signs, zeros, nulls and values that do not fit.
+CREATE TABLE t (id INT, x DOUBLE, m DECIMAL(12,3), n BIGINT, s STRING) USING parquet;
+INSERT INTO t VALUES (0, 0.5, 0, 0, '12,345.6'), (1, 0.25, 0.25, -1, '-1'), (2, 2.675, -0.005, 1000, '$7.'), (3, double('-0.0'), 999999999.999, -9223372036854775808, '<0 12>'), (4, double('NaN'), -1234.5, 999, ''), (5, 1e300, 12, 9223372036854775807, '.05-'), (6, NULL, NULL, NULL, NULL), (7, -999999.995, -0.5, -123456, 'é😀'), (-1, 0.0005, 1.005, 255, '+012');
+SELECT id, format_number(x, id), format_number(x, 2), format_number(x, 3), format_number(float(m), 1), format_number(m, id), format_number(m, 2), format_number(m * n, 4), format_number(n, 0), format_number(id, 30), format_number(x, '#,##0.00'), format_number(m, '#.##'), format_number(n, '0.0#') FROM t;
+SELECT id, format_string('%d|%05d|%-6d|%+,d|%,012d%%', n, id, id, n, n), format_string('%x %X %08x %o%n', id, tinyint(id), n, n), printf('%f %.0f %.2f %+010.1f %,.3f', x, x, x, float(m), x), format_string('%s é %8s|%-8s|%.2s|%s %s %s %s', s, s, s, s, x, m, n, id > 1) FROM t;
+SELECT id, to_char(m, '999G999D999'), to_char(m, 'S0,000.00'), to_char(m, '$99.9MI'), to_char(m, '9999.999PR'), to_char(m, 'mi.99'), to_char(m, '9999.S'), to_char(n, '9,099'), try_to_number(s, '99,999.99'), try_to_number(s, 'S000'), try_to_number(s, '$9.9'), try_to_number(s, '999PR'), try_to_number(s, '9.99MI'), to_number(to_char(m, 'S000000000.999'), 'S999999999.999') FROM t;
+SELECT to_number(s, '999') FROM t;
