@@ -1,5 +1,6 @@
 // Binds the plan's expressions to their kernels. A scope binds each only once, so that equal
 // subexpressions are one node and are evaluated once per batch.
+#include "base/stack.h"
 #include "expr/node.h"
 
 // Far enough from overflow to be summed, and high enough to outweigh everything it is compared to.
@@ -71,6 +72,7 @@ static void choose_form(sne_expr *expr) {
 }
 
 static SNE_STATUS bind_call(sne_expr *expr, uint32_t position, const Sne__Plan__Call *call) {
+  SNE_TRY(sne_stack_check());
   expr->plan = call;
   expr->can_fail = call->can_fail;
   expr->scope->is_volatile |= call->is_volatile;

@@ -1,4 +1,5 @@
 // Evaluation: each node computes a vector for the rows of a frame, and remembers the last one.
+#include "base/stack.h"
 #include "expr/node.h"
 #include "function/passes.h"
 #include "vector/selection.h"
@@ -60,6 +61,7 @@ static SNE_STATUS test_nulls(sne_expr *expr, const sne_frame *frame, sne_vector 
 }
 
 sne_status sne_expr_compute(sne_expr *expr, const sne_frame *frame, sne_vector *result) {
+  SNE_TRY(sne_stack_check());
   switch (expr->form) {
     case SNE_FORM_COLUMN: return cut_to_frame(&frame->batch->columns[expr->column], frame, result);
     case SNE_FORM_LITERAL: return get_literal(expr, frame, result);
