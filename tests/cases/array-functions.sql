@@ -44,7 +44,8 @@ SELECT slice(a, x, 1) FROM t;
 SELECT array_insert(a, x, 1) FROM t;
 SELECT sequence(1, id, x) FROM t;
 SELECT array_insert(a, 1, id DIV (id % 11)), concat(a, array(7 DIV (id % 11))) FROM t;
-SET spark.sql.session.timeZone = UTC;
+SET spark.sql.session.timeZone = America/Sao_Paulo;
 SET spark.sql.legacy.negativeIndexInArrayInsert = true;
 SELECT array_insert(a, nullif(x, 0), id), array_append(a, x), sequence(date_add(DATE '2020-01-31', x), date_add(DATE '2020-02-27', id), INTERVAL 1 MONTH),
-  sequence(date_add(DATE '2021-03-31', x), date_add(DATE '2020-02-01', id), INTERVAL -2 MONTHS) FROM t;
+  sequence(date_add(DATE '2021-03-31', x), date_add(DATE '2020-02-01', id), INTERVAL -2 MONTHS),
+  sequence(date_add(DATE '2017-10-15', x), date_add(DATE '2018-10-15', x), INTERVAL 1 YEAR) FROM t;

@@ -8,7 +8,8 @@ FROM (SELECT CAST(id AS INT) AS id, IF(id % 17 = 5, NULL, CAST(id % 9 - 4 AS INT
   FROM range(0, 80, 1, 1));
 SELECT transform(a, e -> e), transform(a, e -> 1), transform(a, (e, i) -> e * i + x), transform(s, e -> concat(upper(w), e)), transform(a, e -> NULL), transform(b, e -> struct(e, w, b)),
   filter(a, e -> e > x), filter(s, (e, i) -> i % 2 = 0), filter(a, e -> x IS NOT NULL), filter(a, e -> array_contains(b, e)), zip_with(a, b, (p, q) -> coalesce(p, q)), zip_with(b, s, (p, q) -> struct(p, q)),
-  transform(n, r -> transform(r, (e, i) -> e + size(r) + x + i)), filter(n, r -> exists(r, e -> e = x)), transform(b, e -> filter(a, v -> v > e)), transform(array(1, 2), e -> e > x) FROM t;
+  transform(n, r -> transform(r, (e, i) -> e + size(r) + x + i)), filter(n, r -> exists(r, e -> e = x)), transform(b, e -> filter(a, v -> v > e)), transform(array(1, 2), e -> e > x),
+  transform(s, e -> array_position(s, e)) FROM t;
 SELECT exists(a, e -> e > 3), exists(s, e -> e LIKE '%-1'), exists(a, e -> e + x > 3), forall(a, e -> e > -4), forall(a, e -> e * x < 9), forall(b, e -> NULL),
   aggregate(a, 0, (sum, e) -> sum + e), aggregate(a, x, (sum, e) -> sum + coalesce(e, id), sum -> concat(w, sum)), reduce(s, w, (text, e) -> substr(concat(e, text), 1, 50)),
   aggregate(s, 'a start that is long', (text, e) -> IF(e LIKE '%2', e, text)), aggregate(b, CAST(array() AS ARRAY<INT>), (seen, e) -> array_prepend(seen, e), seen -> seen IS NULL),

@@ -11,6 +11,8 @@
 #include "function/nested/lists.h"
 #include "function/passes.h"
 
+#define CAPTURED_BYTES (2 * SNE_MB)
+
 enum { INPUT_COUNT, VARIABLE_COUNT };
 
 // One evaluation of a form.
@@ -77,22 +79,22 @@ sne_status sne_expr_let(sne_expr *expr, const sne_frame *frame, sne_vector *resu
   return get_body(expr, &batch, frame->arena, result);
 }
 
-// Evaluates the body for any number of elements, into the form's first arena.
-static SNE_STATUS get_body_for_all(sne_expr *expr, const sne_batch *all, sne_vector *result) {
+// Evaluates the body for any number of elements, `most` at a time, into the form's first arena.
+static SNE_STATUS get_body_for_all(sne_expr *expr, const sne_batch *all, uint32_t most,
+                                   sne_vector *result) {
   sne_arena *arena = &expr->arenas[0];
   sne_arena *passing = &expr->arenas[1];
-  if (all->count && all->count <= SNE_BATCH_ROWS) return get_body(expr, all, arena, result);
+  if (all->count && all->count <= most) return get_body(expr, all, arena, result);
   const sne_type *type = expr->body->type;
   uint8_t *values;
   uint8_t *nulls;
   SNE_SCRATCH(values, arena, (size_t)all->count * type->width);
   SNE_SCRATCH(nulls, arena, all->count);
-  for (uint32_t first = 0; first < all->count; first += SNE_BATCH_ROWS) {
+  for (uint32_t first = 0; first < all->count; first += most) {
     sne_batch batch;
     sne_vector part;
     sne_arena_reset(passing);
-    SNE_TRY(
-        sne_batch_slice(all, first, SNE_MIN(all->count - first, SNE_BATCH_ROWS), passing, &batch));
+    SNE_TRY(sne_batch_slice(all, first, SNE_MIN(all->count - first, most), passing, &batch));
     SNE_TRY(get_body(expr, &batch, passing, &part));
     memcpy(values + (size_t)first * type->width, part.values, (size_t)batch.count * type->width);
     memcpy(nulls + first, sne_flags_or_none(part.nulls), batch.count);
@@ -114,21 +116,37 @@ static uint32_t longest_array(const lambda_call *call, uint32_t array_count, uin
   return longest;
 }
 
+// How many of a row's elements make a batch. What is computed for each element can be as large as
+// what it captures, so there are fewer of them if that is large.
+static uint32_t batch_rows(const lambda_call *call, uint32_t row) {
+  size_t size = 0;
+  for (uint32_t i = 0; i < call->captured.column_count; i++) {
+    const sne_vector *value = &call->captured.columns[i];
+    if (value->type->storage != SNE_VIEW) continue;
+    size += ((const sne_string *)sne_vector_at(value, row))->length;
+  }
+  if (size <= CAPTURED_BYTES / SNE_BATCH_ROWS) return SNE_BATCH_ROWS;
+  return (uint32_t)SNE_MAX(CAPTURED_BYTES / size, 1);
+}
+
 // Rows that are evaluated together: as many as have a batch of elements, or else one.
 typedef struct row_group {
   uint32_t first;
   uint32_t count;
   uint32_t *offsets;
+  uint32_t batch_rows;
 } row_group;
 
 static void next_group(const lambda_call *call, row_group *group) {
-  group->first += group->count;
-  group->offsets[0] = 0;
-  for (group->count = 0; group->first + group->count < call->frame->count; group->count++) {
-    const uint32_t total = group->offsets[group->count] +
-                           longest_array(call, call->input_count, group->first + group->count);
-    if (total > SNE_BATCH_ROWS && group->count) return;
-    group->offsets[group->count + 1] = total;
+  *group = (row_group){group->first + group->count, 0, group->offsets, SNE_BATCH_ROWS};
+  uint32_t total = group->offsets[0] = 0;
+  for (uint32_t row = group->first; row < call->frame->count; row++) {
+    const uint32_t own_rows = batch_rows(call, row);
+    const uint32_t most = SNE_MIN(group->batch_rows, own_rows);
+    total += longest_array(call, call->input_count, row);
+    if (total > most && group->count) return;
+    group->batch_rows = most;
+    group->offsets[++group->count] = total;
   }
 }
 
@@ -206,7 +224,7 @@ sne_status sne_expr_each_element(sne_expr *expr, const sne_frame *frame, sne_vec
     sne_lists mapped = {group.offsets};
     sne_arena_reset(&expr->arenas[0]);
     SNE_TRY(unpack_group(&call, &group, &expr->arenas[0], &elements));
-    SNE_TRY(get_body_for_all(expr, &elements, &mapped.elements));
+    SNE_TRY(get_body_for_all(expr, &elements, group.batch_rows, &mapped.elements));
     SNE_TRY(expr->form == SNE_FORM_FILTER
                 ? pack_passing(&call, &group, &elements, &mapped.elements, packed + group.first)
                 : sne_arrays_pack(&mapped, group.count, frame->arena, packed + group.first));

@@ -1,8 +1,8 @@
 // Arrays that count from a start to a stop. The step is a third argument, or else 1 or -1. If the
-// option is set, the ends are dates and the step is in months.
+// option is set, the ends are dates and the step is in months, in the call's time zone.
 #include "function/nested/lists.h"
 #include "function/passes.h"
-#include "function/time/calendar.h"
+#include "function/time/time_zone.h"
 
 // Spark counts months in timestamps, which overflow for dates and steps well beyond these.
 #define MAX_DAYS 10000000
@@ -44,6 +44,20 @@ static uint32_t count_elements(range ends, bool is_in_months) {
   return steps < SNE_MAX_MADE_LENGTH ? (uint32_t)steps + 1 : 0;
 }
 
+static bool has_one_midnight(const sne_call *call, int64_t date) {
+  const sne_zone_offsets offsets = sne_zone_offsets_for(call->plan, date * SNE_SECONDS_PER_DAY);
+  return offsets.before == offsets.after;
+}
+
+// Whether no change of the clocks moves a step, the one past the end included, off its midnight.
+static bool keeps_midnight(const sne_call *call, range ends, uint32_t length) {
+  for (uint32_t i = 0; i <= length; i++) {
+    const int64_t date = sne_add_months((int32_t)ends.start, (int32_t)(ends.step * i));
+    if (!has_one_midnight(call, date)) return false;
+  }
+  return has_one_midnight(call, ends.stop);
+}
+
 SNE_INLINE void fill_steps(range ends, uint32_t length, void *out, uint32_t width) {
   for (uint32_t i = 0; i < length; i++) sne_exact_store(out, i, ends.start + ends.step * i, width);
 }
@@ -53,6 +67,7 @@ SNE_INLINE sne_row_outcome sequence_row(sne_call *call, uint32_t row) {
   const range ends = range_of(call, row);
   const uint32_t length = count_elements(ends, is_in_months);
   if (!length) return SNE_ROW_DEFERRED;
+  if (call->plan->n_tables && !keeps_midnight(call, ends, length)) return SNE_ROW_DEFERRED;
   const size_t width = call->type->children->width;
   const size_t header_size = 8 + sne_null_bits_size(length);
   const size_t size = header_size + sne_round_up(length * width, 8);

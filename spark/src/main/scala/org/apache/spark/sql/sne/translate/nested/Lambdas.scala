@@ -12,6 +12,9 @@ import org.apache.spark.sql.types._
 /** Spark's functions that take a lambda, in terms of the forms in engine/src/expr/lambda.c. */
 private[nested] object Lambdas extends FunctionFamily {
 
+  /** The time to translate lambdas inside one another can double with each. */
+  private val MaxDepth = 6
+
   override val rows: PartialFunction[Expression, Translation] = {
     case e: Form =>
       val (captured, body) = close(e.function)
@@ -23,6 +26,8 @@ private[nested] object Lambdas extends FunctionFamily {
       Bridged(s"${e.prettyName} has no kernel for a lambda that is not deterministic")
     case e: HigherOrderFunction if !(e +: e.children).map(_.dataType).forall(Types.isCarried) =>
       Bridged(s"${e.prettyName} has no kernel for the types that it takes and gives")
+    case e: HigherOrderFunction if e.functions.exists(depth(_) > MaxDepth) =>
+      Bridged(s"lambdas are nested more than $MaxDepth levels deep")
 
     case e: ArrayTransform => SameAs(transform(e.arguments, e.function))
     case e: ZipWith => SameAs(transform(e.arguments, e.function))
@@ -84,6 +89,9 @@ private[nested] object Lambdas extends FunctionFamily {
     override protected def withNewChildrenInternal(all: IndexedSeq[Expression]): Expression =
       copy(children = all)
   }
+
+  private def depth(part: Expression): Int =
+    part.children.map(depth).maxOption.getOrElse(0) + (if (part.isInstanceOf[LambdaFunction]) 1 else 0)
 
   private def variable(dataType: DataType): NamedLambdaVariable =
     NamedLambdaVariable("value", dataType, nullable = true)
