@@ -73,7 +73,7 @@ def test_typed_round_trip(spark, check, documents, ignore_nulls):
     spark.conf.set("spark.sql.session.timeZone", "America/New_York")
     spark.conf.set("spark.sql.jsonGenerator.ignoreNullFields", ignore_nulls)
     chance = random.Random(2)
-    documents([json.dumps(order(chance, number)) for number in range(2500)])
+    documents([json.dumps(order(chance, number), ensure_ascii=False) for number in range(2500)])
     outcome = check(f"SELECT o, to_json(o) FROM (SELECT from_json(j, '{ORDER}') o FROM t)")
     assert len(outcome.rows) == 2500
     assert not outcome.host_rows

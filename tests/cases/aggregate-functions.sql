@@ -11,7 +11,8 @@ FROM range(0, 3000, 1, 1);
 SELECT g, collect_list(i), collect_list(s), collect_list(wide), collect_list(r), collect_list(x) FILTER (WHERE i > 0) FROM t GROUP BY g;
 -- Sets come in Spark's order.
 SELECT g, collect_set(i), collect_set(l), collect_set(s), collect_set(d), collect_set(i > 0), collect_set(nanvl(x, 0.1D)) FROM t WHERE g IN (0, 1, 2, 3, 8, 10) GROUP BY g;
-SELECT g, size(collect_set(x)), sort_array(collect_set(m)), sort_array(collect_set(r)), mode(s), mode(i, true), mode() WITHIN GROUP (ORDER BY m DESC) FROM t WHERE g > 4 AND id % 7 < 5 GROUP BY g HAVING g = 5 OR g = 9;
+SELECT g, size(collect_set(x)), sort_array(collect_set(m)), sort_array(collect_set(r)) FROM t GROUP BY g;
+SELECT g, mode(IF(id % 5 < 3, 'the commonest text', s)), mode(i, true), mode() WITHIN GROUP (ORDER BY m DESC) FROM t WHERE g > 4 GROUP BY g;
 SELECT g, median(i), percentile(x, array(0, 0.3, 0.999, 1)), percentile(l, 0.37), percentile(m, 0.5), percentile(wide, 0.1), percentile_cont(0.2) WITHIN GROUP (ORDER BY i DESC), percentile_disc(0.6) WITHIN GROUP (ORDER BY m) FROM t GROUP BY g;
 SELECT g, percentile_approx(i, array(0.9, 0, 0.5)), percentile_approx(x, 0.4, 20), percentile_approx(m, 0.5, 7), percentile_approx(d, 0.5), percentile_approx(l, 0.77, 100) FROM t GROUP BY g;
 SELECT g, approx_count_distinct(id), approx_count_distinct(s), approx_count_distinct(x, 0.2), approx_count_distinct(wide, 0.02), approx_count_distinct(r) FROM t GROUP BY g;
