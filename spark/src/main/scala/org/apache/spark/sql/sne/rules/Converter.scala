@@ -1,17 +1,12 @@
 package org.apache.spark.sql.sne.rules
 
-import org.apache.spark.sql.catalyst.expressions.{
-  Expression,
-  InputFileBlockLength,
-  InputFileBlockStart,
-  InputFileName
-}
 import org.apache.spark.sql.catalyst.plans.logical.TypedFilter
 import org.apache.spark.sql.catalyst.trees.TreePattern.IN_SUBQUERY_EXEC
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.exchange.Exchange
 import org.apache.spark.sql.sne.exec.FallbackExec
 import org.apache.spark.sql.sne.rewrite.AggregateBeforeExpand
+import org.apache.spark.sql.sne.scan.InputFiles
 import org.apache.spark.sql.sne.translate.ExpressionSupport
 
 /** Replaces each node that the engine can run by its native form, and notes why others stay. */
@@ -30,8 +25,10 @@ private[rules] final class Converter(policy: Policy) {
     def loss = Option.when(feedsSpark && policy.allowsFallback && payoff.isLoss(plan)) {
       "converting its rows would cost more than the engine saves"
     }
-    if (plan.expressions.exists(asksForInputFile)) {
-      fallBack(plan, "input_file_name and its kin need Spark to read the rows, one at a time")
+    if (InputFiles.areAskedFor(plan)) {
+      InputFiles.asColumns(plan).map(convert(_, orderMatters, feedsSpark)).getOrElse {
+        fallBack(plan, "input_file_name and its kin need Spark to read the rows, one at a time")
+      }
     } else if (Operators.isExempt(plan)) {
       withInputs(plan.children, isNative = false)
     } else {
@@ -43,11 +40,6 @@ private[rules] final class Converter(policy: Policy) {
           if (lostOrder.isEmpty) native else convertNode(SortExec(lostOrder, false, native))
       }
     }
-  }
-
-  private def asksForInputFile(expression: Expression): Boolean = expression.exists {
-    case _: InputFileName | _: InputFileBlockStart | _: InputFileBlockLength => true
-    case _ => false
   }
 
   private def refusal(plan: SparkPlan): Option[String] =

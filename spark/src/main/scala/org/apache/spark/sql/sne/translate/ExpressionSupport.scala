@@ -8,7 +8,7 @@ import org.apache.spark.sql.sne.translate.aggregates.FrequencyResult
 import org.apache.spark.sql.sne.translate.json.JsonFunctions
 import org.apache.spark.sql.sne.translate.nested.NestedFunctions
 import org.apache.spark.sql.sne.translate.number.{NumberCasts, NumberFunctions}
-import org.apache.spark.sql.sne.translate.text.TextFunctions
+import org.apache.spark.sql.sne.translate.text.{CompoundTextFunctions, TextFunctions}
 import org.apache.spark.sql.sne.translate.time.TimeFunctions
 
 /** What the planner may ask about an expression, before any subquery has run. */
@@ -20,6 +20,7 @@ object ExpressionSupport {
   /** The first with a row for an expression decides. Those for particular types go first. */
   private val families: Seq[FunctionFamily] = Seq(
     LogicFunctions,
+    CompoundTextFunctions,
     NestedFunctions,
     TimeFunctions,
     NumberFunctions,
