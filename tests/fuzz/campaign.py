@@ -118,7 +118,7 @@ class Campaign:
         exact = [item for item in probed if not item.is_approximate]
         groups = [exact[start :: self.plan.projections] for start in range(self.plan.projections)]
         groups.append([item for item in probed if item.is_approximate])
-        yield from map(queries.projection, filter(None, groups))
+        yield from (queries.projection(group, filter_chance=0.2) for group in groups if group)
         weights = [SHAPES[shape] for shape in self.plan.shapes]
         shapes = rng.choices(self.plan.shapes, weights, k=self.plan.queries)
         yield from filter(None, (getattr(queries, shape)() for shape in shapes))

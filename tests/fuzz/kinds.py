@@ -112,9 +112,12 @@ def scalar(name, rng):
     if name != "decimal":
         return _BY_NAME[name]
     precision = rng.randint(1, 38)
-    shape = rng.choice([*DECIMAL_SHAPES, *[(precision, rng.randint(0, precision))] * 5])
+    return decimal(*rng.choice([*DECIMAL_SHAPES, *[(precision, rng.randint(0, precision))] * 5]))
+
+
+def decimal(*shape):
     return _scalar(
-        name,
+        "decimal",
         pa.decimal128(*shape),
         lambda rng: values.ordinary_decimal(rng, *shape),
         lambda rng: values.edge_decimal(rng, *shape),

@@ -45,16 +45,16 @@ class Queries:
         self.probed = probed
         self.row_count = len(expressions.table.ids)
 
-    def projection(self, items):
+    def projection(self, items, filter_chance=0):
         columns = listed(map(self._guarded, items))
-        text = sql("SELECT id, ", columns, " FROM t", self._maybe_where(0.2))
+        text = sql("SELECT id, ", columns, " FROM t", self._maybe_where(filter_chance))
         return Query(text, is_approximate=any(item.is_approximate for item in items))
 
     def error(self):
         failing = [item for item in self.probed if item.failing]
-        if not failing:
-            return None
-        item = self.rng.choice(failing)
+        return self.error_of(self.rng.choice(failing)) if failing else None
+
+    def error_of(self, item):
         row = self.rng.choice(sorted(item.failing))
         text = sql("SELECT ", item.expression, f" FROM t WHERE id = {row}")
         return Query(text, is_approximate=item.is_approximate, misses_no_error=True)

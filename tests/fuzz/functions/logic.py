@@ -10,7 +10,7 @@ SIGNATURES = [
     "boolean = ({SCALAR} BETWEEN {=SCALAR} AND {SCALAR})",
     "boolean = ({KEY} {IN|NOT IN} ({KEY}, {=KEY}, {=KEY}))",
     "boolean = ({SCALAR} {IN|NOT IN} (" + ", ".join(["{=SCALAR}"] * 3) + "))",
-    "boolean = ({SCALAR} {IN|NOT IN} (" + ", ".join(["{=SCALAR}"] * 16) + "))",
+    "boolean = ({KEY} {IN|NOT IN} (" + ", ".join(["{=KEY}"] * 16) + "))",
     "ANY = if({boolean}, {ANY}, {ANY})",
     "ANY = CASE WHEN {boolean} THEN {ANY} WHEN {boolean} THEN {ANY} END",
     "ANY = CASE {SCALAR} WHEN {=SCALAR} THEN {=ANY} WHEN {=SCALAR} THEN {ANY} ELSE {ANY} END",
@@ -26,6 +26,9 @@ DOMAINS = {"small": ("int", range(-4, 20))}
 
 SETTINGS = {
     "spark.sql.codegen.wholeStage": ["false"],
+    "spark.sql.codegen.factoryMode": ["NO_CODEGEN"],
+    "spark.sql.sort.enableRadixSort": ["false"],
+    "spark.sql.legacy.nullInEmptyListBehavior": ["true", "false"],
     "spark.sql.subexpressionElimination.enabled": ["false"],
     "spark.sql.caseSensitive": ["true"],
     "spark.sql.optimizer.inSetConversionThreshold": ["1"],

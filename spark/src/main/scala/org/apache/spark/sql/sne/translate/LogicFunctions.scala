@@ -5,12 +5,13 @@ import scala.reflect.ClassTag
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull
+import org.apache.spark.sql.catalyst.util.GenericArrayData
 import org.apache.spark.sql.execution.InSubqueryExec
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.proto.Call.Laziness
 import org.apache.spark.sql.sne.translate.ExpressionSupport.isConstant
 import org.apache.spark.sql.sne.translate.nested.OrderKey
-import org.apache.spark.sql.types.{DoubleType, FloatType, IntegerType, NullType}
+import org.apache.spark.sql.types.{ArrayType, DoubleType, FloatType, IntegerType, NullType}
 
 /** Logic, conditionals, comparisons and the other functions that take values of any type. */
 object LogicFunctions extends FunctionFamily {
@@ -40,6 +41,8 @@ object LogicFunctions extends FunctionFamily {
     case e: GreaterThan => comparison("greater", e)
     case e: GreaterThanOrEqual => comparison("greater_equal", e)
     case e: EqualNullSafe => comparison("null_safe_equal", e, Laziness.EAGER)
+    case e: Least if Types.isNested(e.dataType) => SameAs(ArrayMin(CreateArray(e.children)))
+    case e: Greatest if Types.isNested(e.dataType) => SameAs(ArrayMax(CreateArray(e.children)))
     case e: Least => NativeCall("least", e.children, accepts = Types.isScalarKey)
     case e: Greatest => NativeCall("greatest", e.children, accepts = Types.isScalarKey)
     case e: OrderKey => NativeCall("order_key", e.children, accepts = Types.isKey)
@@ -48,6 +51,9 @@ object LogicFunctions extends FunctionFamily {
       inSet(value, list.map(_.eval()))
     case In(value, list) if list.nonEmpty && value.deterministic && Types.isKey(value.dataType) =>
       NativeCall("or", list.map(EqualTo(value, _)))
+    case InSet(value, set) if Types.isNested(value.dataType) && set.nonEmpty =>
+      val members = Literal(new GenericArrayData(set.toSeq), ArrayType(value.dataType))
+      SameAs(ArrayContains(members, value))
     case InSet(value, set) => inSet(value, set)
     case e: InSubqueryExec if e.plan.output.length == 1 => inSet(e.child, e.values().get)
 
