@@ -141,6 +141,12 @@ private[native] object ProcessMemory {
     instance
   }
 
+  /** For a timer: a task may hold native memory for long without entering the engine. */
+  def review(): Unit = {
+    synchronized(Option(instance)).foreach(_.check())
+    Ballast.dropUnused()
+  }
+
   /** Without the page cache, which the system can take back. */
   private def residentBytes(): Long = {
     val status = Files.readAllLines(Path.of("/proc/self/status")).asScala
