@@ -6,6 +6,9 @@
 
 #define SNE_MICROS_PER_SECOND INT64_C(1000000)
 #define SNE_SECONDS_PER_DAY INT64_C(86400)
+#define SNE_MICROS_PER_MINUTE (60 * SNE_MICROS_PER_SECOND)
+#define SNE_MICROS_PER_HOUR (60 * SNE_MICROS_PER_MINUTE)
+#define SNE_MICROS_PER_DAY (24 * SNE_MICROS_PER_HOUR)
 // The calendar repeats, weekdays and all, after an era of 400 years.
 #define SNE_DAYS_PER_ERA 146097U
 
@@ -28,6 +31,10 @@ SNE_INLINE bool sne_is_leap_year(int32_t year) { return (year & (year % 25 ? 3 :
 
 SNE_INLINE uint32_t sne_days_in_month(int32_t year, uint32_t month) {
   return month == 2 ? 28U + sne_is_leap_year(year) : 30 + ((month ^ month >> 3) & 1);
+}
+
+SNE_INLINE bool sne_date_is_valid(sne_date date) {
+  return date.month - 1 < 12 && date.day - 1 < sne_days_in_month(date.year, date.month);
 }
 
 // Works in years that start in March, so that a leap day comes last, and in unsigned 32-bit

@@ -5,28 +5,28 @@
 
 #define MICROS_DIGITS 6
 
-SNE_INLINE sne_local_time local_time_at(const sne_call *call, uint32_t row) {
-  return sne_zone_local_time(call->plan, SNE_ARGUMENT(int64_t, call, 0, row));
-}
-
 SNE_INLINE sne_row_outcome timestamp_to_date_row(sne_call *call, uint32_t row) {
-  SNE_RESULT(int32_t, call, row) = local_time_at(call, row).days;
+  SNE_RESULT(int32_t, call, row) = sne_call_local_time(call, 0, row).days;
   return SNE_ROW_DONE;
 }
 SNE_ROW_KERNEL(timestamp_to_date)
 
-// A day whose midnight was skipped starts when the clocks change.
 SNE_INLINE sne_row_outcome date_to_timestamp_row(sne_call *call, uint32_t row) {
-  const int64_t midnight = SNE_ARGUMENT(int32_t, call, 0, row) * SNE_SECONDS_PER_DAY;
-  const sne_zone_offsets offsets = sne_zone_offsets_for(call->plan, midnight);
-  const bool is_skipped = offsets.after > offsets.before;
-  return sne_call_put_timestamp(call, row, is_skipped ? offsets.change : midnight - offsets.before,
-                                0);
+  const int64_t start = sne_zone_start_of_day(call->plan, SNE_ARGUMENT(int32_t, call, 0, row));
+  return sne_call_put_timestamp(call, row, start, 0);
 }
 SNE_ROW_KERNEL(date_to_timestamp)
 
+// Spark counts in microseconds first, which can overflow.
+SNE_INLINE sne_row_outcome date_to_seconds_row(sne_call *call, uint32_t row) {
+  const sne_row_outcome outcome = date_to_timestamp_row(call, row);
+  SNE_RESULT(int64_t, call, row) /= SNE_MICROS_PER_SECOND;
+  return outcome;
+}
+SNE_ROW_KERNEL(date_to_seconds)
+
 SNE_INLINE sne_row_outcome timestamp_to_local_row(sne_call *call, uint32_t row) {
-  const sne_local_time time = local_time_at(call, row);
+  const sne_local_time time = sne_call_local_time(call, 0, row);
   return sne_call_put_timestamp(call, row, time.days * SNE_SECONDS_PER_DAY + time.second,
                                 time.micros);
 }
@@ -104,5 +104,6 @@ static sne_status bind_time_cast(sne_binding *binding) {
 
 const sne_function sne_time_cast_functions[] = {
     {"time_cast", .bind = bind_time_cast},
+    {"date_to_seconds", date_to_seconds},
     {NULL},
 };

@@ -4,102 +4,112 @@ package time
 import scala.util.Try
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.util.DateTimeConstants.MICROS_PER_DAY
-import org.apache.spark.sql.catalyst.util.TimestampFormatter
+import org.apache.spark.sql.catalyst.util.DateTimeUtils
 import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SQLConf}
+import org.apache.spark.sql.sne.proto.Call.Laziness
 import org.apache.spark.sql.types._
-import org.apache.spark.unsafe.types.{CalendarInterval, UTF8String}
+import org.apache.spark.unsafe.types.UTF8String
 
-/** Functions of dates and timestamps, and the casts among them and numbers. */
+/**
+ * Functions of dates, times and intervals. The rows here take dates and timestamps apart, put them
+ * together, truncate them and move them between zones.
+ *
+ * Many of them can fail in every mode, since a result may be outside the range of its type.
+ */
 object TimeFunctions extends FunctionFamily {
 
-  override val rows: PartialFunction[Expression, Translation] = {
+  /** The option of `shift_zone` for a zone that no argument names. */
+  private val Utc = -1L
+
+  private val own: PartialFunction[Expression, Translation] = {
     case e: Year => NativeCall("year", e.children)
     case e: Quarter => NativeCall("quarter", e.children)
     case e: Month => NativeCall("month", e.children)
     case e: DayOfMonth => NativeCall("day", e.children)
     case e: DayOfWeek => NativeCall("day_of_week", e.children)
+    case e: WeekDay => NativeCall("weekday", e.children)
     case e: DayOfYear => NativeCall("day_of_year", e.children)
     case e: WeekOfYear => NativeCall("week_of_year", e.children)
-    case e: Hour => NativeCall("hour", e.children, tables = zone(e, e.child))
-    case e: Minute => NativeCall("minute", e.children, tables = zone(e, e.child))
-    case e: Second => NativeCall("second", e.children, tables = zone(e, e.child))
-    case e: DateFormatClass => unlessLegacyFormats(dateFormat(e))
+    case e: YearOfWeek => NativeCall("year_of_week", e.children)
+    case e: MonthName => NativeCall("month_name", e.children)
+    case e: DayName => NativeCall("day_name", e.children)
+    case e: Hour => clockField("hour", e)
+    case e: Minute => clockField("minute", e)
+    case e: Second => clockField("second", e)
+    case e: SecondWithFraction => clockField("second_with_fraction", e)
 
-    case e: DateAdd => NativeCall("add_days", e.children, Seq(1L))
-    case e: DateSub => NativeCall("add_days", e.children, Seq(-1L))
-    case e: DateDiff => NativeCall("add_days", e.children, Seq(-1L))
-    case e: AddMonths => addMonths(e.startDate, e.numMonths)
-    case DateAddYMInterval(date, Folded(months: Int)) => addMonths(date, Literal(months))
-    case DateAddInterval(date, Folded(span: CalendarInterval), _, _) if span.microseconds == 0 =>
-      addMonths(date, Literal(span.months), span.days)
-    case e @ TimestampAddYMInterval(time, Folded(months: Int), _) =>
-      addInterval(e, time, months.toLong, 0, 0)
-    case e @ TimestampAddInterval(time, Folded(micros: Long), _) =>
-      addInterval(e, time, 0, micros / MICROS_PER_DAY, micros % MICROS_PER_DAY)
-    case e @ TimestampAddInterval(time, Folded(span: CalendarInterval), _) =>
-      addInterval(e, time, span.months.toLong, span.days.toLong, span.microseconds)
+    case e: MakeDate => NativeCall("make_date", e.children, ansi = e.failOnError, risk = Risk.Fails)
+    case e: MakeTimestamp => makeTimestamp(e)
 
-    case e: Cast
-        if (isTime(e.child.dataType) || isTime(e.dataType)) &&
-          e.child.dataType != StringType && e.dataType != StringType =>
-      cast(e)
+    case e: LastDay => NativeCall("last_day", e.children)
+    case e: NextDay => nextDay(e)
+    case e: TruncDate => truncation(e, DateTimeUtils.MIN_LEVEL_OF_DATE_TRUNC)(truncateDate(e, _))
+    case e: TruncTimestamp =>
+      truncation(e, DateTimeUtils.MIN_LEVEL_OF_TIMESTAMP_TRUNC)(truncateTimestamp(e, _))
+
+    case e: FromUTCTimestamp => shiftZone(e, timestamp = 0, source = Utc, target = 1)
+    case e: ToUTCTimestamp => shiftZone(e, timestamp = 0, source = 1, target = Utc)
+    case e: ConvertTimezone => shiftZone(e, timestamp = 2, source = 0, target = 1)
   }
 
-  /** Under the legacy policy Spark prints dates with java.text, in the Julian calendar. */
+  override val rows: PartialFunction[Expression, Translation] = own
+    .orElse(TimeArithmetic.rows)
+    .orElse(TimePatterns.rows)
+    .orElse(IntervalFunctions.rows)
+    .orElse(TimeCasts.rows)
+
+  /** Under the legacy policy Spark prints and parses with java.text, in the Julian calendar. */
   private[translate] def unlessLegacyFormats(call: => Translation): Translation =
     if (SQLConf.get.legacyTimeParserPolicy != LegacyBehaviorPolicy.LEGACY) call
-    else Bridged(s"dates are not printed under ${SQLConf.LEGACY_TIME_PARSER_POLICY.key}=LEGACY")
+    else Bridged(s"dates as text have no kernel under ${SQLConf.LEGACY_TIME_PARSER_POLICY.key}=LEGACY")
 
-  private def isTime(dataType: DataType): Boolean =
-    dataType == DateType || dataType == TimestampType || dataType == TimestampNTZType
+  private def clockField(name: String, e: GetTimeField): Translation =
+    NativeCall(name, e.children, tables = ZoneTables.ifNeeded(e, e.child))
 
-  /** Only a TIMESTAMP is in the session's zone. */
-  private def zone(e: TimeZoneAwareExpression, values: Expression*): () => Seq[Array[Byte]] =
-    if (values.exists(_.dataType == TimestampType)) ZoneTables.of(e) else () => Nil
-
-  private def dateFormat(e: DateFormatClass): Translation = {
-    val pattern = Folded.unapply(e.right).collect { case text: UTF8String => text.toString }
-    val isValid =
-      pattern.exists(text => Try(TimestampFormatter(text, e.zoneId, isParsing = false)).isSuccess)
-    val zoneName = if (pattern.forall(_.contains('V'))) e.zoneId.getId.map(_.toLong) else Nil
-    NativeCall(
-      "date_format",
+  private def makeTimestamp(e: MakeTimestamp): Translation = {
+    val call = NativeCall(
+      "make_timestamp",
       e.children,
-      zoneName,
-      ZoneTables.of(e),
-      risk = Risk(!isValid, defers = true))
+      tables = ZoneTables.ifNeeded(e, e),
+      ansi = e.failOnError,
+      risk = Risk.Fails,
+      laziness = Some(Laziness.UNTIL_NULL))
+    if (e.timezone.isEmpty || e.dataType == TimestampNTZType) call
+    else call.copy(name = "make_timestamp_in_zone", tables = ZoneNames.of(e.timezone.toSeq))
   }
 
-  private def addMonths(date: Expression, months: Expression, days: Int = 0): Translation =
-    NativeCall("add_months", Seq(date, months), Seq(days.toLong), risk = Risk.Fails)
-
-  private def addInterval(
-      e: TimeZoneAwareExpression,
-      time: Expression,
-      months: Long,
-      days: Long,
-      micros: Long): Translation =
-    NativeCall(
-      "add_interval",
-      Seq(time),
-      Seq(months, days, micros),
-      zone(e, time),
-      risk = Risk.Fails)
-
-  private def cast(e: Cast): Translation = {
-    val ansi = e.evalMode == EvalMode.ANSI
-    val risk = (e.child.dataType, e.dataType) match {
-      // Dates and local times reach further than timestamps do.
-      case (from, TimestampType | TimestampNTZType) if isTime(from) =>
-        Risk(e.evalMode != EvalMode.TRY, defers = true)
-      case (FloatType | DoubleType, TimestampType) => Risk(ansi, defers = true)
-      case (_, TimestampType) => Risk.Defers
-      case (TimestampType, ByteType | ShortType | IntegerType | _: DecimalType) => Risk(ansi)
-      case _ => Risk.Safe
+  private def nextDay(e: NextDay): Translation = {
+    val weekday = Folded.unapply(e.dayOfWeek).collect { case name: UTF8String => name }
+    weekday.flatMap(name => Try(DateTimeUtils.getDayOfWeekFromString(name)).toOption) match {
+      case Some(day) => NativeCall("next_day", Seq(e.startDate), Seq(day.toLong))
+      case None => Bridged("next_day has a kernel only for a constant day of the week")
     }
-    val tables =
-      if (isTime(e.child.dataType) && isTime(e.dataType)) zone(e, e.child, e) else () => Nil
-    NativeCall("time_cast", e.children, Nil, tables, ansi && risk == Risk.Fails, risk)
+  }
+
+  private def truncation(e: TruncInstant, leastLevel: Int)(call: Int => Translation): Translation =
+    e.format match {
+      case Folded(unit) =>
+        val level = DateTimeUtils.parseTruncLevel(unit.asInstanceOf[UTF8String])
+        if (level < leastLevel) SameAs(Literal(null, e.dataType)) else call(level)
+      case _ => Bridged(s"${e.prettyName} has a kernel only for a constant unit")
+    }
+
+  private def truncateDate(e: TruncDate, level: Int): Translation = {
+    val risk = Risk(fails = level == DateTimeUtils.TRUNC_TO_QUARTER)
+    NativeCall("truncate_date", Seq(e.date), Seq(level.toLong), risk = risk)
+  }
+
+  private def truncateTimestamp(e: TruncTimestamp, level: Int): Translation = {
+    val call = NativeCall("truncate_timestamp", Seq(e.timestamp), Seq(level.toLong))
+    if (level == DateTimeUtils.TRUNC_TO_MICROSECOND) SameAs(e.timestamp)
+    else if (level <= DateTimeUtils.TRUNC_TO_SECOND) call
+    else call.copy(tables = ZoneTables.of(e), risk = Risk.Fails)
+  }
+
+  /** Takes the position of each argument. */
+  private def shiftZone(e: Expression, timestamp: Long, source: Long, target: Long): Translation = {
+    val zones = Seq(source, target).filter(_ != Utc).map(position => e.children(position.toInt))
+    val options = Seq(timestamp, source, target)
+    NativeCall("shift_zone", e.children, options, ZoneNames.of(zones), risk = Risk.Fails)
   }
 }
