@@ -28,6 +28,7 @@ static const struct {
     {"blocks"},
     {"broadcast_join"},
     {"aggregate", WHEN_SHORT},
+    {"generate", WHEN_SHORT},
     {"hash_join", WHEN_SHORT},
     {"merge_join", UNDER(NO_GRANTS)},
     {"shuffle", WHEN_SHORT},

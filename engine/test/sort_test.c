@@ -148,6 +148,27 @@ static void orders_special_values_as_spark_does(void **state) {
   check_order(self, SNE_STRING, strings, (uint32_t[]){6, 3, 2, 4, 0, 5, 1}, 7);
 }
 
+static uint32_t cancel_checks;
+
+static sne_status count_cancel_check(SNE_UNUSED void *self) {
+  cancel_checks++;
+  return SNE_OK;
+}
+
+static void checks_for_cancellation_all_through_a_long_sort(void **state) {
+  fixture *self = *state;
+  const uint32_t count = 4400000, distinct = count / 2;
+  int32_t *values = sne_memory_allocate(&self->memory, count * sizeof *values);
+  uint32_t *expected = sne_memory_allocate(&self->memory, count * sizeof *expected);
+  for (uint32_t row = 0; row < count; row++) {
+    values[row] = (int32_t)((uint64_t)row * 7919 % distinct);
+    expected[2 * values[row] + row / distinct] = row;
+  }
+  self->host.check_cancelled = count_cancel_check;
+  check_order(self, SNE_INT, values, expected, count);
+  assert_true(cancel_checks >= 6);
+}
+
 static void counts_the_bounds_before_each_row(void **state) {
   for (uint32_t bound_count = 0; bound_count < 20; bound_count++) {
     ordering order;
@@ -173,6 +194,7 @@ int main(void) {
       FIXTURE_TEST(sorts_stably_and_finds_the_first_rows),
       FIXTURE_TEST(merges_more_runs_than_fit_one_pass),
       FIXTURE_TEST(orders_special_values_as_spark_does),
+      FIXTURE_TEST(checks_for_cancellation_all_through_a_long_sort),
       FIXTURE_TEST(counts_the_bounds_before_each_row),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

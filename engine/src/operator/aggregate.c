@@ -24,6 +24,7 @@ typedef struct aggregate {
   bool has_input_ended;
   bool bypasses;
   bool is_grouping;
+  size_t compacted_size;   // of the heap
   sne_partitions spilled;  // has no files until some groups of this round have spilled
   pending_file *pending;
 } aggregate;
@@ -43,9 +44,21 @@ static bool is_worth_spilling(const aggregate *self) {
   return count > SNE_BATCH_ROWS || (count > 1 && held > 2 * SNE_BATCH_BYTES);
 }
 
+static SNE_STATUS compact_lone_group(aggregate *self) {
+  const sne_arena *heap = &self->groups.heap;
+  if (heap->size <= 2 * SNE_MAX(self->compacted_size, SNE_BATCH_BYTES)) return SNE_OK;
+  bool may_grow;
+  SNE_TRY(sne_memory_may_grow(heap->memory, heap->size, &may_grow));
+  if (may_grow) return SNE_OK;
+  SNE_TRY(sne_groups_compact(&self->groups));
+  self->compacted_size = heap->size;
+  return SNE_OK;
+}
+
 // Whether the groups have to leave memory. Growing, their arrays double; leaving, they are copied.
 static SNE_STATUS is_full(aggregate *self, bool *full) {
   bool may_grow = true;
+  if (self->groups.count == 1) SNE_TRY(compact_lone_group(self));
   if (is_worth_spilling(self)) {
     SNE_TRY(sne_operator_may_grow(&self->base, self->base.memory.used, &may_grow));
   }
@@ -132,6 +145,7 @@ static SNE_STATUS group(aggregate *self) {
   if (pending) self->pending = pending->next;
   self->spilled = (sne_partitions){.depth = pending ? pending->depth : 0};
   self->is_grouping = true;
+  self->compacted_size = 0;
   if (pending) {
     SNE_TRY(group_all(self, pending->file));
   } else {

@@ -19,17 +19,19 @@ bool sne_plan_makes_strings(const sne_plan *plan) {
   return false;
 }
 
+void sne_pace_adjust(sne_pace *pace, sne_arena *scratch) {
+  const size_t affordable = pace->last_rows * EXPRESSION_BYTES / (scratch->peak + 1) + 1;
+  const size_t most = SNE_MIN(pace->max_rows * PACE_GROWTH, SNE_BATCH_ROWS);
+  pace->max_rows = most ? (uint32_t)SNE_MIN(affordable, most) : FIRST_PACED_ROWS;
+  scratch->peak = 0;
+}
+
 void sne_batch_pace(sne_operator *parent, sne_batch_cutter *child) {
   const Sne__Plan__Node__OperatorCase kind = parent->node->operator_case;
-  if (kind != SNE__PLAN__NODE__OPERATOR_PROJECT && kind != SNE__PLAN__NODE__OPERATOR_EXPAND &&
-      kind != SNE__PLAN__NODE__OPERATOR_FILTER) {
-    return;
+  if (kind == SNE__PLAN__NODE__OPERATOR_PROJECT || kind == SNE__PLAN__NODE__OPERATOR_EXPAND ||
+      kind == SNE__PLAN__NODE__OPERATOR_FILTER) {
+    sne_pace_adjust(&child->pace, &parent->scratch);
   }
-  const size_t rows = child->max_rows;
-  const size_t affordable = rows * EXPRESSION_BYTES / (parent->scratch.peak + 1);
-  const size_t most = SNE_MIN(rows * PACE_GROWTH, SNE_BATCH_ROWS);
-  child->max_rows = rows ? (uint32_t)SNE_MAX(SNE_MIN(affordable, most), 1) : FIRST_PACED_ROWS;
-  parent->scratch.peak = 0;
 }
 
 static size_t row_bytes(const sne_batch *batch, uint32_t row) {
@@ -104,10 +106,11 @@ sne_status sne_batch_cut_next(sne_operator *self, sne_batch *batch) {
   }
   const uint32_t first = cutter->given;
   *batch = *whole;
-  if (cutter->max_rows) batch->count = SNE_MIN(batch->count, first + cutter->max_rows);
+  if (cutter->pace.max_rows) batch->count = SNE_MIN(batch->count, first + cutter->pace.max_rows);
   batch->count =
       context->has_long_values ? sne_batch_rows_that_fit(batch, first) : batch->count - first;
   cutter->given += batch->count;
+  cutter->pace.last_rows = batch->count;
   if (!first) return SNE_OK;
   SNE_RESIZE(cutter->slice, &self->memory, whole->column_count);
   for (uint32_t i = 0; i < whole->column_count; i++) {

@@ -16,16 +16,25 @@
 
 struct sne_operator;
 
+// How many rows at a time may be turned into strings. Starts zeroed, which sets no limit.
+typedef struct sne_pace {
+  uint32_t max_rows;
+  uint32_t last_rows;  // set by whoever cuts the batches
+} sne_pace;
+
+// Sets the next limit, from what the last rows took of `scratch`, which has since been reset.
+void sne_pace_adjust(sne_pace *pace, sne_arena *scratch);
+
 // What is left of an operator's latest batch. Starts zeroed.
 typedef struct sne_batch_cutter {
   sne_batch whole;
   uint32_t given;
-  uint32_t max_rows;  // 0 unless the parent evaluates expressions that make strings
+  sne_pace pace;
   sne_vector *slice;
 } sne_batch_cutter;
 
 bool sne_plan_makes_strings(const sne_plan *plan);
-// Sets how many rows `parent` gets next, from what it made of the last.
+// Adjusts the pace of a child, if `parent` evaluates expressions.
 void sne_batch_pace(struct sne_operator *parent, sne_batch_cutter *child);
 // Gives the next rows of an open operator, calling its `next` if none are left.
 SNE_STATUS sne_batch_cut_next(struct sne_operator *self, sne_batch *batch);

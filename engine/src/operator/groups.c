@@ -85,11 +85,9 @@ sne_status sne_groups_add(sne_groups *groups, const sne_batch *input, sne_arena 
   return update(groups, input, states, scratch);
 }
 
-sne_status sne_groups_merge(sne_groups *groups, const sne_batch *earlier, sne_arena *scratch) {
+static SNE_STATUS merge(const sne_groups *groups, const sne_batch *earlier, sne_states states,
+                        sne_arena *scratch) {
   const uint32_t count = earlier->count;
-  sne_states states;
-  SNE_TRY(find_states(groups, &(sne_batch){earlier->columns, groups->key_count, count}, scratch,
-                      &states));
   const sne_vector *columns = earlier->columns + groups->key_count;
   for (uint32_t i = 0; i < groups->call_count; i++) {
     const sne_aggregate *call = &groups->calls[i];
@@ -100,6 +98,13 @@ sne_status sne_groups_merge(sne_groups *groups, const sne_batch *earlier, sne_ar
     states.base += call->state_size;
   }
   return SNE_OK;
+}
+
+sne_status sne_groups_merge(sne_groups *groups, const sne_batch *earlier, sne_arena *scratch) {
+  const sne_batch keys = {earlier->columns, groups->key_count, earlier->count};
+  sne_states states;
+  SNE_TRY(find_states(groups, &keys, scratch, &states));
+  return merge(groups, earlier, states, scratch);
 }
 
 // Fills the columns after the keys from consecutive states.
@@ -127,6 +132,21 @@ sne_status sne_groups_read(const sne_groups *groups, uint32_t first, sne_arena *
   if (groups->keys) SNE_TRY(sne_key_table_keys(groups->keys, first, count, scratch, columns));
   return finish(groups, groups->states.data + first * groups->state_size, count, scratch, columns,
                 output);
+}
+
+sne_status sne_groups_compact(sne_groups *groups) {
+  sne_arena scratch = {.memory = groups->heap.memory};
+  sne_batch row;
+  SNE_TRY(sne_groups_read(groups, 0, &scratch, &row));
+  if (sne_batch_string_bytes(&row) < groups->heap.size / 4) {
+    sne_arena old_heap = groups->heap;
+    groups->heap = (sne_arena){.memory = old_heap.memory};
+    memset(groups->states.data, 0, groups->state_size);
+    SNE_TRY(merge(groups, &row, (sne_states){groups->states.data, groups->state_size}, &scratch));
+    sne_arena_free(&old_heap);
+  }
+  sne_arena_free(&scratch);
+  return SNE_OK;
 }
 
 sne_status sne_groups_bypass(sne_groups *groups, const sne_batch *input, sne_arena *scratch,

@@ -32,6 +32,8 @@ SNE_STATUS sne_groups_merge(sne_groups *groups, const sne_batch *earlier, sne_ar
 // Some of the groups from `first` on, as rows of the node's output.
 SNE_STATUS sne_groups_read(const sne_groups *groups, uint32_t first, sne_arena *scratch,
                            sne_batch *output);
+// For one group: if its heap is mostly values that have been replaced, frees those.
+SNE_STATUS sne_groups_compact(sne_groups *groups);
 // Turns each row of input into a row of output, as a group of its own. There must be no groups.
 SNE_STATUS sne_groups_bypass(sne_groups *groups, const sne_batch *input, sne_arena *scratch,
                              sne_batch *output);

@@ -34,6 +34,8 @@ typedef struct window {
   sne_buffer breaks;  // one for each buffered row
   uint32_t given;     // buffered rows handed on
   sne_window_batch *current;
+  bool is_paced;  // some call may make a long value for each row
+  sne_pace pace;
 } window;
 
 static sne_status spill_batch(window *self, const sne_batch *batch) {
@@ -140,9 +142,11 @@ static sne_status advance_current(window *self) {
   sne_window_rows *rows = &self->current_rows;
   const uint32_t previous_count = current->input.count;
   const uint32_t remaining = (uint32_t)self->breaks.size - self->given;
+  if (self->is_paced) sne_pace_adjust(&self->pace, &self->base.scratch);
+  const uint32_t most = SNE_MIN(self->max_rows, self->is_paced ? self->pace.max_rows : UINT32_MAX);
   // Buffered rows are often a few more than a batch: make two of similar size.
-  const uint32_t count =
-      remaining <= self->max_rows ? remaining : SNE_MIN(remaining / 2, self->max_rows);
+  const uint32_t count = remaining <= most ? remaining : SNE_MIN(remaining / 2, most);
+  self->pace.last_rows = count;
   current->first = rows->released = self->given;
   current->breaks = self->breaks.data + self->given;
   self->given += count;
@@ -225,6 +229,9 @@ static sne_status window_open(sne_operator *base) {
   SNE_SCRATCH(self->calls, &base->lasting, self->call_count);
   for (uint32_t i = 0; i < self->call_count; i++) {
     SNE_TRY(open_call(self, plan->calls[i], &self->calls[i]));
+  }
+  for (uint32_t column = plan->passed_columns; column < base->column_count; column++) {
+    self->is_paced |= base->types[column].storage == SNE_VIEW;
   }
   return SNE_OK;
 }

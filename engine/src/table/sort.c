@@ -13,6 +13,9 @@
 #define MAX_COMPARED_ROWS 4   // sorted by comparing their values rather than by digits
 #define MIN_RANKED_ROWS 4096  // fewer strings stay in cache
 #define ROWS_PER_CANCEL_CHECK (1U << 20)
+// More entries are first split by this many of their top bits, to notice cancellation in between.
+#define MAX_ENTRIES_AT_ONCE (1U << 22)
+#define SPLIT_BITS 11
 #define STRING_DIGIT_BYTES 7  // the eighth byte says how many there are, or that more follow
 
 // Digit 0 of a key is whether it is null; those of its value follow.
@@ -46,7 +49,16 @@ typedef struct sorting {
   uint32_t row_bits;
   uint64_t row_mask;
   sne_buffer runs;  // a stack of those still to sort
+  size_t unchecked_rows;
 } sorting;
+
+// Comes before each pass over some rows.
+static sne_status check_cancelled(sorting *sort, uint32_t count) {
+  sort->unchecked_rows += count;
+  if (sort->unchecked_rows < ROWS_PER_CANCEL_CHECK) return SNE_OK;
+  sort->unchecked_rows = 0;
+  return sort->host->check_cancelled(sort->host->self);
+}
 
 static const sne_vector *column_of(const sorting *sort, uint32_t key) {
   const bool is_ranked = sort->strings && sort->strings[key].ranks.type;
@@ -182,6 +194,7 @@ SNE_VECTORISED static sne_status pack_digits(sorting *sort, run ties, digit *nex
 
   uint32_t free_bits = 64 - sort->row_bits;
   while (ties.next.key < sort->key_count && free_bits) {
+    SNE_TRY(check_cancelled(sort, ties.count));
     if (ties.next.number > 0) SNE_TRY(consider_ranking(sort, ties));
     const digit_range range = read_digits(sort, ties);
     const uint32_t bits = sne_bit_width(range.max - range.min);
@@ -205,6 +218,22 @@ SNE_VECTORISED static sne_status pack_digits(sorting *sort, run ties, digit *nex
 static sne_status schedule(sorting *sort, run ties) {
   if (ties.count > MAX_COMPARED_ROWS) return sne_buffer_append(&sort->runs, &ties, sizeof ties);
   sort_by_comparing(sort, ties);
+  return check_cancelled(sort, ties.count);
+}
+
+static sne_status sort_entries(sorting *sort, uint64_t *entries, uint32_t count) {
+  SNE_TRY(check_cancelled(sort, count));
+  uint64_t varying = 0;
+  for (uint32_t i = 1; count > MAX_ENTRIES_AT_ONCE && i < count; i++) {
+    varying |= entries[i] ^ entries[0];
+  }
+  const uint32_t low_bits = SNE_MAX(sne_bit_width(varying >> SPLIT_BITS), sort->row_bits);
+  sne_radix_sort(entries, sort->words, count, low_bits);
+  if (low_bits == sort->row_bits) return SNE_OK;
+  for (uint32_t start = 0, end; start < count; start = end) {
+    for (end = start + 1; end < count && !((entries[end] ^ entries[start]) >> low_bits);) end++;
+    SNE_TRY(sort_entries(sort, entries + start, end - start));
+  }
   return SNE_OK;
 }
 
@@ -212,7 +241,7 @@ static sne_status sort_run(sorting *sort, run ties) {
   uint64_t *entries = sort->entries + ties.first;
   digit next;
   SNE_TRY(pack_digits(sort, ties, &next));
-  sne_radix_sort(entries, sort->words, ties.count, sort->row_bits);
+  SNE_TRY(sort_entries(sort, entries, ties.count));
   if (next.key == sort->key_count) return SNE_OK;
 
   const uint64_t row_mask = sort->row_mask;
@@ -225,7 +254,6 @@ static sne_status sort_run(sorting *sort, run ties) {
 
 static sne_status sort_all(sorting *sort) {
   const uint32_t count = sort->count;
-  size_t unchecked_rows = 0;
   if (count > MAX_COMPARED_ROWS) {
     SNE_TRY(sort_run(sort, (run){.count = count}));
   } else {
@@ -235,11 +263,6 @@ static sne_status sort_all(sorting *sort) {
     run ties;
     sort->runs.size -= sizeof ties;
     memcpy(&ties, sort->runs.data + sort->runs.size, sizeof ties);
-    unchecked_rows += ties.count;
-    if (unchecked_rows >= ROWS_PER_CANCEL_CHECK) {
-      unchecked_rows = 0;
-      SNE_TRY(sort->host->check_cancelled(sort->host->self));
-    }
     SNE_TRY(sort_run(sort, ties));
   }
   return SNE_OK;
