@@ -17,6 +17,24 @@ def with_id(number):
     return {"PARQUET:field_id": str(number)}
 
 
+def test_file_names_and_row_indexes(spark, check, tmp_path):
+    for name in ["p=a b", "p=c"]:
+        (tmp_path / name).mkdir()
+        table = pa.table({"id": range(9000)})
+        pq.write_table(table, tmp_path / name / "t 1.parquet", row_group_size=2500)
+    spark.conf.set("spark.sql.files.maxPartitionBytes", "30000")
+    spark.sql(f"CREATE TABLE t USING parquet LOCATION '{tmp_path}'")
+    spark.sql("MSCK REPAIR TABLE t")
+    query = f"SELECT id, p, {FILE_COLUMNS} FROM t WHERE id % 1000 = 7"
+    assert len(native_rows(check(query))) == 18
+    assert native_rows(check(digest("input_file_name() LIKE '%p=c%'")))[0][0] == 9000
+    assert native_rows(check(digest("_metadata.row_index = id")))[0][0] == 18000
+    spark.conf.set("parquet.page.verify-checksum.enabled", "true")
+    assert check(query).host_rows > 0
+    spark.conf.set("spark.sne.sparkOperators", "FileSourceScan")
+    assert check(query, fallback=True).spark_operators
+
+
 def test_default_values(spark, check):
     spark.sql("CREATE TABLE s USING parquet AS SELECT id FROM range(3)")
     spark.sql(

@@ -112,19 +112,9 @@ static chosen_rows choose(const sne_scan_span *span, uint32_t offset) {
 
 sne_status sne_scan_column_limit(sne_scan_column *column, const sne_scan_span *span,
                                  uint32_t offset, uint32_t *count) {
-  if (column->origin == SNE_SCAN_NESTED) {
-    const chosen_rows chosen = choose(span, offset);
-    return sne_parquet_nested_gather(&column->nested, chosen.first, chosen.rows, count);
-  }
-  if (column->origin != SNE_SCAN_FLAT || column->type->storage != SNE_VIEW) return SNE_OK;
-  // The size of a chunk does not tell how often its rows repeat a dictionary's long strings.
-  sne_parquet_column *reader = &column->reader;
-  SNE_TRY(sne_parquet_column_read_dictionary(reader));
-  if (!reader->dictionary_id || !reader->dictionary.count) return SNE_OK;
-  const size_t mean_size = reader->dictionary_size / reader->dictionary.count;
-  if (*count * mean_size > SNE_SCAN_MAX_SIZE)
-    *count = (uint32_t)(SNE_SCAN_MAX_SIZE / mean_size + 1);
-  return SNE_OK;
+  if (column->origin != SNE_SCAN_NESTED) return SNE_OK;
+  const chosen_rows chosen = choose(span, offset);
+  return sne_parquet_nested_gather(&column->nested, chosen.first, chosen.rows, count);
 }
 
 static sne_status number_rows(uint64_t first, const uint32_t *rows, uint32_t count,

@@ -43,7 +43,6 @@ typedef struct sne_parquet_column {
 
   sne_parquet_values dictionary;  // followed by a zeroed entry for nulls
   uint64_t dictionary_id;         // 0 if there is no dictionary, or it is not read yet
-  uint32_t dictionary_size;       // in bytes, as stored
   sne_arena dictionary_memory;
 
   uint64_t page_start;  // the entries of the current page, which are rows unless they repeat

@@ -4,6 +4,8 @@
 
 // Small pages are read several at a time.
 #define MIN_LOCAL_READ (16 * SNE_KB)
+// No codec holds a larger page verbatim.
+#define MAX_VERBATIM_SIZE (65 * SNE_KB)
 
 void sne_parquet_column_init(sne_parquet_column *column, sne_parquet_source *source,
                              sne_memory *memory) {
@@ -48,12 +50,16 @@ static sne_status read_header(sne_parquet_column *column, sne_parquet_page *page
                                       chunk_end(column), page);
 }
 
+// A large page that `is_copied` at once passes through the window that all columns share, which
+// stays in the cache.
 static sne_status read_body(sne_parquet_column *column, const sne_parquet_page *page,
-                            sne_file_window *window, sne_bytes *body) {
-  body->size = page->size;
+                            bool is_copied, sne_bytes *body) {
+  sne_parquet_source *source = column->source;
+  const bool is_shared = is_copied && source->file.is_local && page->size > MIN_LOCAL_READ;
   const size_t likely_size = SNE_MAX(page->size + SNE_PARQUET_HEADER_GUESS, MIN_LOCAL_READ);
-  return sne_file_view(&column->source->file, window, page->offset, page->size, likely_size,
-                       chunk_end(column), &body->data);
+  body->size = page->size;
+  return sne_file_view(&source->file, is_shared ? &source->window : &column->window, page->offset,
+                       page->size, likely_size, chunk_end(column), &body->data);
 }
 
 // Leaves room for one more value, a dictionary's null.
@@ -95,16 +101,12 @@ sne_status sne_parquet_column_read_dictionary(sne_parquet_column *column) {
   column->next_header = page.offset + page.size;
   if (!has_values(column)) return SNE_OK;
 
-  // A large dictionary passes through the window that all columns share, which stays in the cache.
-  sne_parquet_source *source = column->source;
-  const bool is_large = source->file.is_local && page.size > MIN_LOCAL_READ;
   sne_bytes bytes;
-  SNE_TRY(read_body(column, &page, is_large ? &source->window : &column->window, &bytes));
+  SNE_TRY(read_body(column, &page, true, &bytes));
   sne_arena *arena = &column->dictionary_memory;
   sne_arena_reset(arena);
   SNE_TRY(decompress(column, column->chunk.codec, page.uncompressed_size, arena, &bytes));
   column->dictionary.count = page.count;
-  column->dictionary_size = page.uncompressed_size;
   SNE_TRY(decode_values(column, SNE_PARQUET_PLAIN, bytes, true, arena, &column->dictionary));
   const size_t width = sne_parquet_column_held_width(column);
   memset((uint8_t *)column->dictionary.data + page.count * width, 0, width);
@@ -140,16 +142,17 @@ static sne_status split_body(sne_parquet_column *column, const sne_parquet_page 
     return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "levels in encoding %d", (int)page->level_encoding);
   }
   column->is_page_coded = sne_parquet_uses_dictionary(page->encoding);
-  sne_bytes body;
-  SNE_TRY(read_body(column, page, &column->window, &body));
+  const sne_codec codec = page->is_compressed ? column->chunk.codec : SNE_CODEC_NONE;
   const size_t level_size = page->repetition_size + page->definition_size;
+  const bool is_copied = codec != SNE_CODEC_NONE && !level_size && page->size > MAX_VERBATIM_SIZE;
+  sne_bytes body;
+  SNE_TRY(read_body(column, page, is_copied, &body));
   *parts = (page_parts){{body.data, page->repetition_size},
                         {body.data + page->repetition_size, page->definition_size},
                         after(body, level_size)};
 
-  const sne_codec codec = page->is_compressed ? column->chunk.codec : SNE_CODEC_NONE;
   const size_t size = page->uncompressed_size - level_size;
-  const uint8_t *verbatim = sne_codec_verbatim(codec, parts->values, size);
+  const uint8_t *verbatim = is_copied ? NULL : sne_codec_verbatim(codec, parts->values, size);
   // Strings may have to outlast the window.
   if (verbatim && (column->is_page_coded || !holds_strings(column))) {
     parts->values = (sne_bytes){verbatim, size};
