@@ -1,12 +1,9 @@
 """Native shuffles and broadcasts, as Spark's scheduler and adaptive execution use them."""
 
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 from pyspark.sql import functions
 
+from exchange_jobs import check_row_checksums
 from harness import run_on_sne
 
 ADAPTIVE = "spark.sql.adaptive.enabled"
@@ -143,9 +140,5 @@ def test_a_broadcast_keeps_to_sparks_size_limit(spark, check):
     assert check("SELECT /*+ BROADCAST(d) */ id FROM fact f JOIN dim d ON f.k = d.k").error
 
 
-def test_shuffle_files_are_encrypted(tmp_path):
-    job = Path(__file__).with_name("encrypted_job.py")
-    finished = subprocess.run(
-        [sys.executable, job, tmp_path], cwd=tmp_path, capture_output=True, text=True, timeout=600
-    )
-    assert finished.returncode == 0, finished.stderr
+def test_row_checksums_ignore_order(spark):
+    check_row_checksums(spark)

@@ -1,8 +1,9 @@
 // Blocks: batches as bytes, for shuffles, broadcasts and spills. They end with the application, so
 // the format has no versions; and they have no schema, which the plan gives to both sides.
 //
-// A block holds at most a batch of rows, frames itself and has a checksum, so blocks can be
-// concatenated freely. format/block_layout.h has the layout. Nested types are not supported.
+// A block frames itself and has a checksum, so blocks can be concatenated freely. It holds at most
+// a batch of rows and, unless it is one row, a few megabytes. Nested values are kept as binary
+// ones. format/block_layout.h has the layout.
 #ifndef SNE_FORMAT_BLOCK_H
 #define SNE_FORMAT_BLOCK_H
 
@@ -27,6 +28,7 @@ typedef struct sne_block_reader {
   struct sne_block_column *columns;
   uint32_t column_count;
   uint32_t count;
+  uint32_t capacity;
   size_t string_bytes;
   bool is_full;
 } sne_block_reader;

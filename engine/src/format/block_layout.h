@@ -14,7 +14,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "base/platform.h"
+#include "vector/vector.h"
 
 typedef struct __attribute__((packed)) sne_block_header {
   uint32_t checksum;
@@ -30,8 +30,14 @@ enum sne_block_column_flags {
   SNE_BLOCK_LZ4 = 16,
 };
 
-// Long strings end a block, or a batch of merged blocks, at about this size.
-#define SNE_BLOCK_STRING_BYTES (2 * SNE_MB)
+// Long strings end a block, or a batch of merged blocks, at about this size. So do many columns.
+#define SNE_BLOCK_BYTES (2 * SNE_MB)
+
+// `row_width` is the sum of the columns' widths.
+SNE_INLINE uint32_t sne_block_max_rows(size_t row_width) {
+  if (row_width * SNE_BATCH_ROWS <= SNE_BLOCK_BYTES) return SNE_BATCH_ROWS;
+  return (uint32_t)SNE_MAX(SNE_BLOCK_BYTES / row_width, 1);
+}
 
 SNE_INLINE uint32_t sne_block_checksum(const uint8_t *block, size_t size) {
   return (uint32_t)XXH3_64bits(block + sizeof(uint32_t), size - sizeof(uint32_t));

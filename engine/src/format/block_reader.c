@@ -31,7 +31,7 @@ static void *next_values(const sne_block_column *column) {
 static sne_status read_nulls(const sne_block_reader *reader, sne_block_column *column,
                              uint8_t flags, uint32_t count, sne_bytes *in) {
   if (!(flags & (SNE_BLOCK_SOME_NULL | SNE_BLOCK_ALL_NULL))) return SNE_OK;
-  if (!column->nulls) SNE_SCRATCH_ZEROED(column->nulls, reader->arena, SNE_BATCH_ROWS);
+  if (!column->nulls) SNE_SCRATCH_ZEROED(column->nulls, reader->arena, reader->capacity);
   if (flags & SNE_BLOCK_ALL_NULL) {
     memset(column->nulls + reader->count, 1, count);
   } else {
@@ -112,7 +112,7 @@ static sne_status read_indices(const sne_block_reader *reader, sne_block_column 
     return SNE_OK;
   }
   if (!column->indices) {
-    SNE_SCRATCH(column->indices, reader->arena, SNE_BATCH_ROWS);
+    SNE_SCRATCH(column->indices, reader->arena, reader->capacity);
     memcpy(column->indices, sne_all_rows(), reader->count * sizeof(uint32_t));
   }
   const uint8_t *prefix = sne_bytes_take(in, sizeof(uint16_t));
@@ -156,8 +156,8 @@ static sne_status read_block(sne_block_reader *reader, sne_stream *stream, sne_b
   REQUIRE(bytes.size >= sizeof header);
   memcpy(&header, bytes.data, sizeof header);
   REQUIRE(header.size >= sizeof header && header.size <= INT32_MAX);
-  REQUIRE(header.row_count > 0 && header.row_count <= SNE_BATCH_ROWS);
-  reader->is_full = reader->count + header.row_count > SNE_BATCH_ROWS;
+  REQUIRE(header.row_count > 0 && header.row_count <= reader->capacity);
+  reader->is_full = reader->count + header.row_count > reader->capacity;
   if (reader->is_full) return SNE_OK;
 
   SNE_TRY(sne_stream_peek(stream, header.size, &bytes));
@@ -170,18 +170,20 @@ static sne_status read_block(sne_block_reader *reader, sne_stream *stream, sne_b
   REQUIRE(in.size == 0);
   sne_stream_consume(stream, header.size);
   reader->count += header.row_count;
-  reader->is_full =
-      reader->count == SNE_BATCH_ROWS || reader->string_bytes > SNE_BLOCK_STRING_BYTES;
+  reader->is_full = reader->count == reader->capacity || reader->string_bytes > SNE_BLOCK_BYTES;
   return SNE_OK;
 }
 
 sne_status sne_block_reader_begin(sne_block_reader *reader, const sne_type *types,
                                   uint32_t column_count, sne_arena *arena) {
-  *reader = (sne_block_reader){.arena = arena, .column_count = column_count};
+  size_t row_width = 0;
+  for (uint32_t c = 0; c < column_count; c++) row_width += types[c].width;
+  *reader = (sne_block_reader){
+      .arena = arena, .column_count = column_count, .capacity = sne_block_max_rows(row_width)};
   SNE_SCRATCH_ZEROED(reader->columns, arena, column_count);
   for (uint32_t c = 0; c < column_count; c++) {
     reader->columns[c].type = &types[c];
-    SNE_SCRATCH(reader->columns[c].values, arena, (size_t)SNE_BATCH_ROWS * types[c].width);
+    SNE_SCRATCH(reader->columns[c].values, arena, (size_t)reader->capacity * types[c].width);
   }
   return SNE_OK;
 }

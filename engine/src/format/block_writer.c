@@ -3,11 +3,13 @@
 #include "format/block.h"
 #include "format/block_layout.h"
 #include "format/packing.h"
+#include "table/hash.h"
 #include "vector/selection.h"
 
 // Fewer rows, or fewer bytes, cannot repay the attempt.
 #define MIN_DICTIONARY_ROWS 16
 #define MIN_LZ4_BYTES (2 * SNE_KB)
+#define MIN_NESTED_LZ4_BYTES 128
 // For how many blocks an encoding rests after it did not pay.
 #define BLOCKS_BETWEEN_ATTEMPTS 31
 
@@ -39,12 +41,6 @@ static uint8_t *write_wide_decimals(const int64_t *halves, uint32_t count, uint8
   return sne_pack_integers(half, sizeof *half, count, out);
 }
 
-SNE_INLINE uint64_t hash_string(const sne_string *string) {
-  if (string->length > SNE_STRING_INLINE) return XXH3_64bits(string->pointer, string->length);
-  const uint64_t mixed = string->words[0] * 0x9E3779B97F4A7C15ULL;
-  return (mixed ^ mixed >> 32 ^ string->words[1]) * 0xD6E8FEB86659FD93ULL;
-}
-
 // Returns the number of entries, or 0 if more than half of the strings are distinct. Going by the
 // bytes also finds the repeats that a join made, which no dictionary describes.
 static uint32_t find_dictionary(const sne_string *strings, uint32_t count, sne_string *entries,
@@ -54,7 +50,7 @@ static uint32_t find_dictionary(const sne_string *strings, uint32_t count, sne_s
   memset(slots, -1, (mask + 1) * sizeof *slots);
   uint32_t size = 0;
   for (uint32_t i = 0; i < count; i++) {
-    size_t slot = hash_string(&strings[i]) >> 52 & mask;
+    size_t slot = sne_hash_string(&strings[i]) >> 52 & mask;
     while (slots[slot] >= 0 && !sne_string_equal(&entries[slots[slot]], &strings[i])) {
       slot = (slot + 1) & mask;
     }
@@ -68,16 +64,17 @@ static uint32_t find_dictionary(const sne_string *strings, uint32_t count, sne_s
   return size;
 }
 
-// Replaces the buffer's last `size` bytes by their LZ4 form, if that halves them.
-static sne_status compress_text(size_t size, sne_block_hints *hints, sne_buffer *out,
-                                uint8_t *flags) {
-  if (size < MIN_LZ4_BYTES || size > LZ4_MAX_INPUT_SIZE || !is_due(&hints->without_lz4)) {
-    return SNE_OK;
-  }
-  SNE_TRY(sne_buffer_reserve(out, size / 2));
+// Replaces the buffer's last `size` bytes by their LZ4 form, if that halves them. Nested values are
+// padded with zeros, which cost little to remove, so for them fewer bytes and a smaller gain do.
+static sne_status compress_text(size_t size, bool is_nested, sne_block_hints *hints,
+                                sne_buffer *out, uint8_t *flags) {
+  const size_t least = is_nested ? MIN_NESTED_LZ4_BYTES : MIN_LZ4_BYTES;
+  if (size < least || size > LZ4_MAX_INPUT_SIZE || !is_due(&hints->without_lz4)) return SNE_OK;
+  const size_t room = is_nested ? size - size / 8 : size / 2;
+  SNE_TRY(sne_buffer_reserve(out, room));
   uint8_t *text = end_of(out) - size;
   const int32_t compressed =
-      LZ4_compress_default((const char *)text, (char *)end_of(out), (int)size, (int)(size / 2));
+      LZ4_compress_default((const char *)text, (char *)end_of(out), (int)size, (int)room);
   if (compressed <= 0) {
     hints->without_lz4 = BLOCKS_BETWEEN_ATTEMPTS;
     return SNE_OK;
@@ -89,8 +86,8 @@ static sne_status compress_text(size_t size, sne_block_hints *hints, sne_buffer 
   return SNE_OK;
 }
 
-static sne_status write_strings(const sne_string *strings, uint32_t count, sne_block_hints *hints,
-                                sne_buffer *out, uint8_t *flags) {
+static sne_status write_strings(const sne_string *strings, uint32_t count, bool is_nested,
+                                sne_block_hints *hints, sne_buffer *out, uint8_t *flags) {
   sne_string entries[SNE_BATCH_ROWS / 2];
   if (count >= MIN_DICTIONARY_ROWS && is_due(&hints->without_dictionary)) {
     int16_t codes[SNE_BATCH_ROWS];
@@ -122,7 +119,7 @@ static sne_status write_strings(const sne_string *strings, uint32_t count, sne_b
     text += lengths[i];
   }
   advance_to(out, text);
-  return compress_text(total, hints, out, flags);
+  return compress_text(total, is_nested, hints, out, flags);
 }
 
 // Gives null rows a value that costs nothing: an empty string, or one within the others' range.
@@ -160,7 +157,9 @@ static sne_status write_values(const sne_vector *column, uint32_t count, sne_blo
     if (!column->indices) memcpy(copy, column->values, (size_t)count * type->width);
     neutralise_nulls(column, count, null_rows, null_count, (uint8_t *)copy);
   }
-  if (type->storage == SNE_VIEW) return write_strings(values, count, hints, out, flags);
+  if (type->storage == SNE_VIEW) {
+    return write_strings(values, count, sne_type_is_nested(type), hints, out, flags);
+  }
   if (type->storage == SNE_INT128) {
     advance_to(out, write_wide_decimals(values, count, end_of(out), flags));
   } else if (type->kind == SNE_BOOLEAN) {
@@ -198,8 +197,10 @@ static size_t string_bytes(const sne_batch *batch, uint32_t offset, uint32_t cou
 
 sne_status sne_block_write(const sne_batch *batch, uint32_t *offset, uint32_t end,
                            sne_block_hints *hints, sne_buffer *out) {
-  uint32_t count = SNE_MIN(end - *offset, SNE_BATCH_ROWS);
-  while (count > 1 && string_bytes(batch, *offset, count) > SNE_BLOCK_STRING_BYTES) count /= 2;
+  size_t row_width = 0;
+  for (uint32_t c = 0; c < batch->column_count; c++) row_width += batch->columns[c].type->width;
+  uint32_t count = SNE_MIN(end - *offset, sne_block_max_rows(row_width));
+  while (count > 1 && string_bytes(batch, *offset, count) > SNE_BLOCK_BYTES) count /= 2;
   const size_t start = out->size;
   SNE_TRY(sne_buffer_reserve(out, sizeof(sne_block_header)));
   out->size += sizeof(sne_block_header);

@@ -1,6 +1,7 @@
 // The root of a shuffle's map stage. Rows are staged until there are enough for a block of useful
 // size in each partition, then counting-sorted by partition and encoded as one run. Nothing is kept
 // per partition but a counter, so thousands of partitions and tiny inputs are both cheap.
+#include "format/row_checksum.h"
 #include "format/shuffle_buffer.h"
 #include "format/unsafe_row.h"
 #include "operator/partitioner.h"
@@ -107,8 +108,12 @@ static sne_status spill(sne_operator *base) {
 static sne_status stage(shuffle_output *self, const sne_batch *batch) {
   sne_buffer *partitions = &self->staged_partitions;
   SNE_TRY(sne_buffer_reserve(partitions, batch->count * sizeof(uint32_t)));
-  sne_partitioner_assign(&self->partitioner, batch,
-                         (uint32_t *)(partitions->data + partitions->size));
+  uint32_t *assigned = (uint32_t *)(partitions->data + partitions->size);
+  sne_partitioner_assign(&self->partitioner, batch, assigned);
+  if (self->base.node->shuffle_output->has_row_checksum) {
+    const sne_batch rows = {batch->columns, self->base.column_count, batch->count};
+    sne_row_checksum_add(&rows, assigned, &self->base.metrics[SNE_METRIC_ROW_CHECKSUM]);
+  }
   partitions->size += batch->count * sizeof(uint32_t);
   SNE_TRY(sne_store_append(&self->staged, batch));
 

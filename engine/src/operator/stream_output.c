@@ -1,5 +1,6 @@
 // The roots that hand out their child's rows as they come: as UnsafeRows, or as blocks.
 #include "format/block.h"
+#include "format/row_checksum.h"
 #include "format/unsafe_row.h"
 #include "operator/operator.h"
 
@@ -53,6 +54,13 @@ static sne_status next_rows(sne_operator *base, sne_piece *piece) {
   return SNE_OK;
 }
 
+static void measure(sne_operator *base, const sne_batch *rows) {
+  base->metrics[SNE_METRIC_ROW_BYTES] += (int64_t)sne_records_size(rows);
+  if (base->node->block_output->has_row_checksum) {
+    sne_row_checksum_add(rows, NULL, &base->metrics[SNE_METRIC_ROW_CHECKSUM]);
+  }
+}
+
 static sne_status next_blocks(sne_operator *base, sne_piece *piece) {
   stream_output *self = (stream_output *)base;
   uint64_t row_count = 0;
@@ -60,7 +68,7 @@ static sne_status next_blocks(sne_operator *base, sne_piece *piece) {
     SNE_TRY(ensure_rows(self));
     if (!self->batch.count) break;
     const uint32_t first = self->offset;
-    if (!first) base->metrics[SNE_METRIC_ROW_BYTES] += (int64_t)sne_records_size(&self->batch);
+    if (!first) measure(base, &self->batch);
     SNE_TRY(
         sne_block_write(&self->batch, &self->offset, self->batch.count, self->hints, &self->piece));
     row_count += self->offset - first;

@@ -1,39 +1,52 @@
 package org.apache.spark.sql.sne.exchange
 
-import org.apache.spark.{PartitionIdPassthrough, ShuffleDependency, SparkEnv}
-import org.apache.spark.internal.config.SHUFFLE_IO_PLUGIN_CLASS
+import org.apache.spark.{PartitionIdPassthrough, ShuffleDependency, SparkContext}
+import org.apache.spark.shuffle.checksum.RowBasedChecksum
 import org.apache.spark.shuffle.sort.SortShuffleManager
-import org.apache.spark.shuffle.sort.io.LocalDiskShuffleDataIO
-import org.apache.spark.sql.execution.{
-  CoalescedPartitionSpec,
-  ShufflePartitionSpec,
-  UnsafeRowSerializer
-}
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.execution._
+import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.sne.native.NativeTask
-import org.apache.spark.sql.sne.stage.NativeStage
+import org.apache.spark.sql.sne.native.{Counter, NativeTask}
+import org.apache.spark.sql.sne.stage.{Fragment, NativeStage, StageBuilder}
 
 /**
- * A shuffle of blocks, on the driver. Its files are laid out and registered as those of Spark's sort
- * shuffle, so Spark serves, fetches, migrates and deletes them; only their contents are ours.
+ * A shuffle of blocks, on the driver. Under Spark's own shuffle manager its files are laid out and
+ * registered as those of the sort shuffle, so Spark serves, fetches, migrates and deletes them; only
+ * their contents are ours. Any other manager gets the blocks as [[BlockRecords]].
  */
-private[exchange] final class BlockShuffle(
+private[exchange] final class BlockShuffle private (
     mapStage: NativeStage,
     partitionCount: Int,
     isOrderSensitive: Boolean,
+    checksum: Option[SQLMetric],
     metrics: ShuffleMetrics) {
+
+  private val ownsFiles = Exchanges.ownsShuffleFiles
 
   val dependency: ShuffleDependency[_, _, _] = new ShuffleDependency[Int, NativeTask, NativeTask](
     mapStage.run(ShuffleWriter.WholeTask, isOrderSensitive),
     new PartitionIdPassthrough(partitionCount),
-    new UnsafeRowSerializer(0), // never used, and small in a task's binary
-    shuffleWriterProcessor = new ShuffleWriter(metrics))
+    BlockRecords.serializer,
+    shuffleWriterProcessor =
+      if (ownsFiles) new ShuffleWriter(metrics) else new BlockRecords.Writer(metrics),
+    rowBasedChecksums = checksum.fold(Array.empty[RowBasedChecksum]) { sum =>
+      val ofTask = new TaskChecksum(sum)
+      Array.fill(partitionCount)(ofTask)
+    },
+    checksumMismatchFullRetryEnabled = SQLConf.get.shuffleChecksumMismatchFullRetryEnabled)
 
-  // Nothing pushes these files to mergers, which the scheduler would wait for.
-  dependency.setShuffleMergeAllowed(false)
+  // Nothing pushes our files to mergers, which the scheduler would wait for.
+  if (ownsFiles) dependency.setShuffleMergeAllowed(false)
 
-  def read(specs: Array[ShufflePartitionSpec]): ShuffledBlocksRDD =
-    new ShuffledBlocksRDD(dependency, specs, SQLConf.get.fetchShuffleBlocksInBatch, metrics)
+  def read(specs: Array[ShufflePartitionSpec]): ShuffledBlocksRDD = {
+    val fetchesInBatch = SQLConf.get.fetchShuffleBlocksInBatch
+    if (fetchesInBatch && !ownsFiles) {
+      val key = SortShuffleManager.FETCH_SHUFFLE_BLOCKS_IN_BATCH_ENABLED_KEY
+      dependency.rdd.context.setLocalProperty(key, "true")
+    }
+    new ShuffledBlocksRDD(dependency, specs, ownsFiles, fetchesInBatch, metrics)
+  }
 
   def readAll(): ShuffledBlocksRDD =
     read(Array.tabulate(partitionCount)(i => CoalescedPartitionSpec(i, i + 1)))
@@ -41,18 +54,27 @@ private[exchange] final class BlockShuffle(
 
 private[exchange] object BlockShuffle {
 
-  def refusal(conf: SQLConf): Option[String] = {
-    val env = SparkEnv.get
-    val plugin = env.conf.get(SHUFFLE_IO_PLUGIN_CLASS)
-    if (env.shuffleManager.getClass != classOf[SortShuffleManager]) {
-      Some(s"shuffle files belong to ${env.shuffleManager.getClass.getName}")
-    } else if (plugin != classOf[LocalDiskShuffleDataIO].getName) {
-      Some(s"shuffle files belong to $plugin")
-    } else {
-      Option.when(
-        conf.shuffleOrderIndependentChecksumEnabled ||
-          conf.shuffleChecksumMismatchFullRetryEnabled)(
-        "order-independent shuffle checksums need Spark's rows")
+  /** Ends `stage` with a shuffle of `input`. `owner` may be null, unless it partitions by range. */
+  def apply(
+      stage: StageBuilder,
+      owner: SparkPlan,
+      input: Fragment,
+      partitioning: Partitioning,
+      metrics: ShuffleMetrics): BlockShuffle = {
+    val checksum = Option.when(Exchanges.checksumsRows) {
+      Counter.RowChecksum.createMetric(SparkContext.getActive.get)
     }
+    val (root, count) = ShuffleRoot(stage, owner, input, partitioning, checksum.isDefined)
+    val mapStage = stage.build(checksum.fold(root)(root.counting(Counter.RowChecksum, _)))
+    new BlockShuffle(mapStage, count, ShuffleRoot.isOrderSensitive(partitioning), checksum, metrics)
   }
+}
+
+/**
+ * Gives Spark's shuffle writers the checksum that the engine took of a map task's rows. One of the
+ * blocks would change with the order of the rows, so the writers' own updates are ignored.
+ */
+private final class TaskChecksum(sum: SQLMetric) extends RowBasedChecksum {
+  override def getValue: Long = sum.value
+  override protected def calculateRowChecksum(key: Any, value: Any): Long = 0L
 }

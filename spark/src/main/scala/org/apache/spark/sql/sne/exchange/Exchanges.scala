@@ -2,7 +2,10 @@ package org.apache.spark.sql.sne.exchange
 
 import scala.annotation.tailrec
 
-import org.apache.spark.{SparkContext, SparkException}
+import org.apache.spark.{SparkContext, SparkEnv, SparkException}
+import org.apache.spark.internal.config.SHUFFLE_IO_PLUGIN_CLASS
+import org.apache.spark.shuffle.sort.SortShuffleManager
+import org.apache.spark.shuffle.sort.io.LocalDiskShuffleDataIO
 import org.apache.spark.sql.catalyst.plans.physical.SinglePartition
 import org.apache.spark.sql.execution.{SparkPlan, SubqueryBroadcastExec}
 import org.apache.spark.sql.execution.adaptive._
@@ -19,11 +22,22 @@ object Exchanges {
 
   /** Why one of Spark's exchanges, or a pruning subquery, has no native form. */
   def refusal(plan: SparkPlan): Option[String] = plan match {
-    case shuffle: ShuffleExchangeExec =>
-      BlockShuffle.refusal(shuffle.conf).orElse(ShuffleRoot.refusal(shuffle.outputPartitioning))
+    case shuffle: ShuffleExchangeExec => ShuffleRoot.refusal(shuffle.outputPartitioning)
     case keys: SubqueryBroadcastExec => Columns.keyRefusal(keys.buildKeys)
     case _ => None
   }
+
+  /** Whether the engine writes shuffle files itself, rather than through the shuffle manager. */
+  def ownsShuffleFiles: Boolean = {
+    val env = SparkEnv.get
+    env.shuffleManager.getClass == classOf[SortShuffleManager] &&
+    env.conf.get(SHUFFLE_IO_PLUGIN_CLASS) == classOf[LocalDiskShuffleDataIO].getName
+  }
+
+  /** Whether Spark compares the rows of a map task that runs again with those of its first run. */
+  def checksumsRows: Boolean =
+    SQLConf.get.shuffleOrderIndependentChecksumEnabled ||
+      SQLConf.get.shuffleChecksumMismatchFullRetryEnabled
 
   def convert(plan: SparkPlan): SparkPlan = plan match {
     case ShuffleExchangeExec(partitioning, child, origin, advisorySize) =>
@@ -56,15 +70,11 @@ object Exchanges {
   }
 
   /** Brings all rows to one task, through a shuffle that is no node of Spark's plan. */
-  def singlePartition(stage: StageBuilder, fragment: Fragment): Fragment =
-    if (BlockShuffle.refusal(SQLConf.get).isDefined) {
-      stage.gather(null, fragment)
-    } else {
-      val (root, count) = ShuffleRoot(stage, null, fragment, SinglePartition)
-      val metrics = new ShuffleMetrics(SparkContext.getActive.get)
-      val shuffle = new BlockShuffle(stage.build(root), count, isOrderSensitive = false, metrics)
-      shuffle.readAll().addTo(stage, fragment.output)
-    }
+  def singlePartition(stage: StageBuilder, fragment: Fragment): Fragment = {
+    val metrics = new ShuffleMetrics(SparkContext.getActive.get)
+    val shuffle = BlockShuffle(stage, null, fragment, SinglePartition, metrics)
+    shuffle.readAll().addTo(stage, fragment.output)
+  }
 
   /** Looks through the nodes that Spark puts between an exchange and its consumer. */
   @tailrec

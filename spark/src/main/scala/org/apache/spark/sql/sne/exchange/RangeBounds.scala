@@ -37,13 +37,13 @@ private[exchange] object RangeBounds {
     val perInput = Math.ceil(Oversampling * wanted / keys.getNumPartitions).toInt
     val first = draw(keys.partitions.indices.map(_ -> perInput).toMap)
     // An input that is much larger than the others is sampled again, in proportion.
-    val fraction = (wanted / first.values.map(_.population).sum.max(1L)).min(1.0)
-    val shares = first.map { case (input, s) => input -> Math.ceil(fraction * s.population).toInt }
+    val fraction = (wanted / first.values.map(_._2).sum.max(1L)).min(1.0)
+    val shares = first.transform((_, sample) => Math.ceil(fraction * sample._2).toInt)
     val samples = first ++ draw(shares.filter(_._2 > perInput))
 
     val candidates = mutable.ArrayBuffer.empty[(InternalRow, Float)]
-    for (s <- samples.values; row <- s.rows) {
-      candidates += ((row, s.population.toFloat / s.rows.length))
+    for ((rows, population) <- samples.values; row <- rows) {
+      candidates += ((row, population.toFloat / rows.length))
     }
     implicit val order: Ordering[InternalRow] = new InterpretedOrdering(ordering.zipWithIndex.map {
       case (key, i) =>
@@ -53,8 +53,8 @@ private[exchange] object RangeBounds {
     bounds.toSeq.map(_.asInstanceOf[UnsafeRow])
   }
 
-  private final class Sample(val rows: Array[InternalRow], val population: Long)
-      extends Serializable
+  /** Some rows, and how many they stand for. Kryo may be told to take no class of ours. */
+  private type Sample = (Array[InternalRow], Long)
 
   /** A reservoir of the given size for each input partition. */
   private final class Sampler(sizes: Map[Int, Int])
@@ -76,7 +76,7 @@ private[exchange] object RangeBounds {
           if (place < size) kept(place.toInt) = row.copy()
         }
       }
-      new Sample(kept.toArray, seen)
+      (kept.toArray, seen)
     }
   }
 }

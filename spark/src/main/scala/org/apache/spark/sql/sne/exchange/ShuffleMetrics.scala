@@ -29,14 +29,13 @@ private[exchange] final class ShuffleMetrics(context: SparkContext) extends Seri
     "remoteBytesRead" -> remoteBytesRead,
     "fetchWaitTime" -> fetchWaitTime)
 
-  def reportWrite(task: TaskContext, rows: Long, bytes: Long, nanoseconds: Long): Unit = {
+  /** The task's own metrics have the bytes and the time. What they count as records are blocks. */
+  def reportWrite(task: TaskContext, rows: Long): Unit = {
     val written = task.taskMetrics().shuffleWriteMetrics
-    written.incRecordsWritten(rows)
-    written.incBytesWritten(bytes)
-    written.incWriteTime(nanoseconds)
+    written.incRecordsWritten(rows - written.recordsWritten)
     recordsWritten.add(rows)
-    bytesWritten.add(bytes)
-    writeTime.add(nanoseconds)
+    bytesWritten.add(written.bytesWritten)
+    writeTime.add(written.writeTime)
   }
 
   /** Where the task's fetches are counted. They are reported when it ends. */
@@ -49,7 +48,7 @@ private[exchange] final class ShuffleMetrics(context: SparkContext) extends Seri
   }
 
   private def reportRead(task: TaskContext): Unit = {
-    reading.incRecordsRead(recordsRead.value)
+    reading.incRecordsRead(recordsRead.value - reading.recordsRead)
     localBytesRead.add(reading.localBytesRead)
     remoteBytesRead.add(reading.remoteBytesRead)
     fetchWaitTime.add(reading.fetchWaitTime)

@@ -1,6 +1,6 @@
 package org.apache.spark.sql.sne.exchange
 
-import java.io.{FilterInputStream, InputStream, IOException}
+import java.io.{EOFException, FilterInputStream, InputStream, IOException}
 
 import org.apache.spark.{SparkEnv, TaskContext}
 import org.apache.spark.internal.config._
@@ -37,7 +37,7 @@ private[exchange] final class ShuffleReader(
         slice.startPartition,
         slice.endPartition),
       (_, fetched) => {
-        inner = new FailableStream(env.serializerManager.wrapForEncryption(fetched))
+        inner = new FailableStream(env.serializerManager.wrapForEncryption(new WholeSegment(fetched)))
         inner
       },
       conf.get(REDUCER_MAX_SIZE_IN_FLIGHT) << 20,
@@ -64,6 +64,18 @@ private[exchange] final class ShuffleReader(
     inner.failure = Some(new IOException(cause))
     outer.read()
     super.reportDamage(cause)
+  }
+}
+
+/**
+ * Spark reads a segment of a local file that has been cut short as if it were whole, and a cut
+ * between blocks leaves no damaged one. But a file can be skipped past its end, and a segment not.
+ */
+private final class WholeSegment(source: InputStream) extends FilterInputStream(source) {
+  override def read(bytes: Array[Byte], offset: Int, length: Int): Int = {
+    val count = super.read(bytes, offset, length)
+    if (count < 0 && skip(1) > 0) throw new EOFException("A shuffle file has been cut short")
+    count
   }
 }
 

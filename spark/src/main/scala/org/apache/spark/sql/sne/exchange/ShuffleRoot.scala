@@ -34,13 +34,16 @@ private[exchange] object ShuffleRoot {
       stage: StageBuilder,
       owner: SparkPlan,
       input: Fragment,
-      partitioning: Partitioning): (Fragment, Int) = {
+      partitioning: Partitioning,
+      hasRowChecksum: Boolean): (Fragment, Int) = {
 
-    def single: (Fragment, Int) =
-      (stage.unary(owner, input, input.output)(_.setBlockOutput(BlockOutput.getDefaultInstance)), 1)
+    def single: (Fragment, Int) = {
+      val plan = BlockOutput.newBuilder().setHasRowChecksum(hasRowChecksum)
+      (stage.unary(owner, input, input.output)(_.setBlockOutput(plan)), 1)
+    }
 
     def partitioned(rows: Fragment, count: Int, plan: ShuffleOutput.Builder): (Fragment, Int) = {
-      plan.setPartitionCount(count)
+      plan.setPartitionCount(count).setHasRowChecksum(hasRowChecksum)
       (stage.unary(owner, rows, input.output)(_.setShuffleOutput(plan)), count)
     }
 

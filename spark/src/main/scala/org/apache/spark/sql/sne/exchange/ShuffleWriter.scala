@@ -9,6 +9,7 @@ import scala.util.Using
 import org.apache.spark.{ShuffleDependency, SparkEnv, TaskContext}
 import org.apache.spark.scheduler.MapStatus
 import org.apache.spark.shuffle.{IndexShuffleBlockResolver, ShuffleWriteProcessor}
+import org.apache.spark.shuffle.checksum.RowBasedChecksum
 import org.apache.spark.sql.sne.native.NativeTask
 import org.apache.spark.util.collection.OpenHashSet
 
@@ -21,7 +22,7 @@ private[exchange] final class ShuffleWriter(metrics: ShuffleMetrics) extends Shu
       mapId: Long,
       mapIndex: Int,
       context: TaskContext): MapStatus = {
-    val task = inputs.next().asInstanceOf[(Int, NativeTask)]._2
+    val task = ShuffleWriter.WholeTask.of(inputs)
     val env = SparkEnv.get
     val resolver = env.shuffleManager.shuffleBlockResolver.asInstanceOf[IndexShuffleBlockResolver]
     val shuffleId = dependency.shuffleId
@@ -37,15 +38,15 @@ private[exchange] final class ShuffleWriter(metrics: ShuffleMetrics) extends Shu
       val rowCount = Using.resource(sink)(writePartitions(task, _, lengths))
       val start = System.nanoTime()
       resolver.writeMetadataFileAndCommit(shuffleId, mapId, lengths, Array.emptyLongArray, file)
-      metrics.reportWrite(
-        context,
-        rowCount,
-        sink.size,
-        sink.nanoseconds + System.nanoTime() - start)
+      val written = context.taskMetrics().shuffleWriteMetrics
+      written.incBytesWritten(sink.size)
+      written.incWriteTime(sink.nanoseconds + System.nanoTime() - start)
+      metrics.reportWrite(context, rowCount)
     } finally {
       file.delete()
     }
-    MapStatus(env.blockManager.shuffleServerId, lengths, mapId)
+    val checksum = RowBasedChecksum.getAggregatedChecksumValue(dependency.rowBasedChecksums)
+    MapStatus(env.blockManager.shuffleServerId, lengths, mapId, checksum)
   }
 
   private def writePartitions(task: NativeTask, sink: FileSink, lengths: Array[Long]): Long = {
@@ -77,6 +78,8 @@ private[exchange] object ShuffleWriter {
   /** The map stage's only "record" is its native task, for the writer to drain. */
   object WholeTask extends (NativeTask => Iterator[(Int, NativeTask)]) with Serializable {
     override def apply(task: NativeTask): Iterator[(Int, NativeTask)] = Iterator.single((0, task))
+
+    def of(records: Iterator[_]): NativeTask = records.next().asInstanceOf[(Int, NativeTask)]._2
   }
 }
 

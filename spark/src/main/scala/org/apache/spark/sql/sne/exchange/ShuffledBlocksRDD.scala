@@ -36,6 +36,7 @@ private object ShuffleSlice {
 private[exchange] final class ShuffledBlocksRDD(
     private var dependency: ShuffleDependency[_, _, _],
     @transient private val specs: Array[ShufflePartitionSpec],
+    ownsFiles: Boolean,
     fetchesInBatch: Boolean,
     metrics: ShuffleMetrics)
     extends RDD[TaskInput](dependency.rdd.context, Nil) {
@@ -69,8 +70,10 @@ private[exchange] final class ShuffledBlocksRDD(
 
   override def compute(split: Partition, task: TaskContext): Iterator[TaskInput] = {
     val slice = split.asInstanceOf[ShuffleSlice]
+    val fetches = metrics.readBy(task)
     Iterator.single(
-      new ShuffleReader(dependency.shuffleId, slice, fetchesInBatch, task, metrics.readBy(task)))
+      if (ownsFiles) new ShuffleReader(dependency.shuffleId, slice, fetchesInBatch, task, fetches)
+      else BlockRecords.reader(dependency, slice, task, fetches))
   }
 
   override protected def clearDependencies(): Unit = {

@@ -37,12 +37,11 @@ case class SneShuffleExchangeExec(
 
   @transient private lazy val shuffle: BlockShuffle = {
     val stage = new StageBuilder
-    val (root, count) = ShuffleRoot(stage, this, stage.child(child), outputPartitioning)
-    metrics("numPartitions").set(count.toLong)
+    val blocks = BlockShuffle(stage, this, stage.child(child), outputPartitioning, shuffleMetrics)
+    metrics("numPartitions").set(blocks.dependency.partitioner.numPartitions.toLong)
     val executionId = sparkContext.getLocalProperty(SQLExecution.EXECUTION_ID_KEY)
     SQLMetrics.postDriverMetricUpdates(sparkContext, executionId, List(metrics("numPartitions")))
-    val isOrderSensitive = ShuffleRoot.isOrderSensitive(outputPartitioning)
-    new BlockShuffle(stage.build(root), count, isOrderSensitive, shuffleMetrics)
+    blocks
   }
 
   @transient private[exchange] lazy val dataId: UUID = UUID.randomUUID()

@@ -1,17 +1,19 @@
 package org.apache.spark.sql.sne.native
 
-import java.io.FileNotFoundException
-import java.nio.file.Files
+import java.io.{FileNotFoundException, IOException}
+import java.net.URL
+import java.nio.file.{Files, Path}
 import java.util.concurrent.TimeUnit
 
 import scala.util.Using
 import scala.util.control.NonFatal
 
-import org.apache.spark.SparkException
-import org.apache.spark.util.ThreadUtils
+import org.apache.spark.{SparkEnv, SparkException}
+import org.apache.spark.internal.Logging
+import org.apache.spark.util.{ThreadUtils, Utils}
 
 /** The engine's library, loaded from the jar once in each process, on first use. */
-object NativeLibrary {
+object NativeLibrary extends Logging {
   private val FileName = "libsne_jni.so"
   private val Platform = s"${sys.props("os.name")}-${sys.props("os.arch")}"
 
@@ -22,6 +24,7 @@ object NativeLibrary {
   lazy val failure: Option[String] =
     try {
       load()
+      logInfo(s"SNE loaded its native library, with ${Engine.instructionSet()} kernels")
       ThreadUtils
         .newDaemonSingleThreadScheduledExecutor("sne-release-idle")
         .scheduleWithFixedDelay(() => releaseIdle(), 1, 1, TimeUnit.SECONDS)
@@ -36,32 +39,40 @@ object NativeLibrary {
     Engine.memoryInUse()
   }
 
-  /** The vector instructions that kernels use here: "avx2" or "portable". */
-  def instructionSet: String = {
-    require()
-    Engine.instructionSet()
-  }
-
   private[native] def require(): Unit =
     failure.foreach(cause =>
       throw new SparkException(s"SNE cannot load its native library: $cause"))
 
+  /** Hardened machines mount the temporary folder `noexec`, but seldom Spark's local ones too. */
   private def load(): Unit = {
-    val packed = Option(getClass.getResourceAsStream(s"$Platform/$FileName"))
+    val packed = Option(getClass.getResource(s"$Platform/$FileName"))
       .getOrElse(throw new FileNotFoundException(s"the jar has no library for $Platform"))
-    Using.resource(packed) { bytes =>
+    val local = Option(SparkEnv.get).toList.flatMap(env => Utils.getConfiguredLocalDirs(env.conf))
+    val folders = (sys.props("java.io.tmpdir") :: local).distinct
+    val errors = folders.iterator.map(loadIn(packed, _)).takeWhile(_.isDefined).flatten.toList
+    if (errors.length == folders.length) {
+      throw new UnsatisfiedLinkError(
+        s"${errors.mkString("; ")}. It needs java.io.tmpdir or one of Spark's local directories " +
+          "to be writable and not mounted noexec")
+    }
+  }
+
+  private def loadIn(packed: URL, folder: String): Option[Throwable] =
+    try {
       // Only this user can enter the directory, so nobody can swap the file before it loads.
-      val directory = Files.createTempDirectory("sne-").toAbsolutePath
+      val directory = Files.createTempDirectory(Path.of(folder), "sne-").toAbsolutePath
       val file = directory.resolve(FileName)
       try {
-        Files.copy(bytes, file)
+        Using.resource(packed.openStream())(Files.copy(_, file))
         System.load(file.toString)
+        None
       } finally {
         Files.deleteIfExists(file)
         Files.delete(directory)
       }
+    } catch {
+      case error @ (_: IOException | _: UnsatisfiedLinkError) => Some(error)
     }
-  }
 
   private def releaseIdle(): Unit = {
     Engine.releaseIdle(IdleMilliseconds)

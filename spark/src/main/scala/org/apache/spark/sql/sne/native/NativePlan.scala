@@ -6,6 +6,7 @@ import java.util.concurrent.atomic.AtomicLong
 
 import scala.jdk.CollectionConverters._
 
+import org.apache.spark.sql.sne.exchange.Exchanges
 import org.apache.spark.sql.sne.proto.Plan
 
 /**
@@ -28,7 +29,9 @@ object NativePlan {
 
   def apply(plan: Plan, functions: HostFunctions, metrics: MetricRoutes): NativePlan = {
     val id = ByteBuffer.allocate(16).putLong(Origin).putLong(count.incrementAndGet()).array()
-    val exchangesRows = plan.getNodesList.asScala.exists(n => n.hasRowInput || n.hasRowOutput)
+    // Another shuffle manager's writer takes memory as Spark's operators do.
+    val exchangesRows = !Exchanges.ownsShuffleFiles ||
+      plan.getNodesList.asScala.exists(n => n.hasRowInput || n.hasRowOutput)
     new NativePlan(id, plan.toByteArray, functions, metrics, exchangesRows)
   }
 }

@@ -3,7 +3,7 @@ package org.apache.spark.sql.sne.stage
 import java.nio.ByteBuffer
 
 import org.apache.spark.SparkException
-import org.apache.spark.sql.sne.native.{HostStream, NativeException}
+import org.apache.spark.sql.sne.native.HostStream
 
 /**
  * One partition of a stage's input, on the executor: a series of streams in the format that its
@@ -27,12 +27,6 @@ trait TaskInput {
 
   /** For a scan: Spark's own reading of the current split, as a stream of rows. */
   def openSplitRows(): HostStream = throw SparkException.internalError(s"$this has no splits")
-
-  /**
-   * The exception to fail with in place of the engine's own, if this input is to blame. It is asked
-   * only about errors in data (`isAboutData`), of the open inputs, the most recently used first.
-   */
-  def explain(error: NativeException): Option[Throwable] = None
 
   /** Called once: after the last stream, or when the native task ends before that. */
   def close(): Unit = ()
