@@ -76,6 +76,6 @@ object NativeLibrary extends Logging {
 
   private def releaseIdle(): Unit = {
     Engine.releaseIdle(IdleMilliseconds)
-    Ballast.dropUnused()
+    ProcessMemory.review()
   }
 }
