@@ -12,12 +12,16 @@ TIDY    := xargs -r -n 1 -P $(JOBS) clang-tidy --quiet --warnings-as-errors='*'
 
 C_FILES = $(shell find engine -name '*.[ch]')
 
-.PHONY: help demo jar test test-engine test-spark test-full bench lint lint-c lint-scala \
-        lint-python format clean always system-build system-lint
+FUZZERS      ?= $(basename $(notdir $(wildcard engine/fuzz/*_fuzz.c)))
+FUZZ_SECONDS ?= 600
+
+.PHONY: help demo jar test test-engine test-spark test-full test-spark-suite fuzz bench \
+        compatibility lint lint-c lint-scala lint-python format clean always system-build \
+        system-lint system-fuzz
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-12s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' Makefile
 
 demo: jar .venv/demo.installed ## Run a few TPC-DS queries with SNE off and on
 	$(BIN)/python -m sne.demo
@@ -35,6 +39,20 @@ test-spark: jar .venv/test.installed ## Run the tests against Spark
 
 test-full: test-engine jar .venv/test.installed ## Run every test, all of TPC-DS and TPC-H too
 	$(BIN)/pytest --full $(ARGS)
+
+test-spark-suite: jar .venv/test.installed ## Run Spark's own SQL tests with SNE on
+	$(BIN)/python -m sne.spark_suite $(ARGS)
+
+fuzz: build/engine-fuzz/build.ninja ## Run each of FUZZERS for FUZZ_SECONDS
+	set -e; for name in $(FUZZERS); do \
+	  cmake --build build/engine-fuzz --target $$name; \
+	  mkdir -p build/fuzz/$$name; \
+	  build/engine-fuzz/fuzz/$$name -max_total_time=$(FUZZ_SECONDS) \
+	    -artifact_prefix=build/fuzz/$$name- build/fuzz/$$name $(ARGS); \
+	done
+
+compatibility: jar .venv/test.installed ## Rewrite docs/compatibility.md from the code
+	$(BIN)/python -m sne.compatibility
 
 bench: jar .venv/bench.installed ## Time SNE beside Spark, Comet, DuckDB and ClickHouse
 	$(BIN)/python -m benchmarks $(ARGS)
@@ -64,9 +82,9 @@ format: .venv/lint.installed | system-lint ## Reformat all code
 	$(BIN)/ruff format
 
 clean: ## Remove compiled code; keep data and stored results
-	rm -rf build/engine build/engine-asan dist spark/target
+	rm -rf build/engine build/engine-asan build/engine-fuzz dist spark/target
 
-system-build system-lint:
+system-build system-lint system-fuzz:
 	@scripts/system-packages $(@:system-%=%)
 
 .venv/pyvenv.cfg: | system-build
@@ -81,6 +99,9 @@ build/engine/build.ninja: OPTIONS := -DCMAKE_BUILD_TYPE=Release
 build/engine-asan/build.ninja: OPTIONS := -DSNE_SANITIZE=ON
 build/engine/build.ninja build/engine-asan/build.ninja: | system-build
 	cmake -S engine -B $(@D) -G Ninja $(OPTIONS)
+
+build/engine-fuzz/build.ninja: | system-build system-fuzz
+	CC=clang cmake -S engine -B $(@D) -G Ninja -DSNE_SANITIZE=ON -DSNE_FUZZ=ON
 
 # Ninja decides whether the library is out of date; the jar follows only if it changed.
 build/engine/libsne_jni.so: build/engine/build.ninja always

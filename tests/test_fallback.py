@@ -1,5 +1,7 @@
 """The settings, what EXPLAIN shows, and handing any operator back to Spark."""
 
+import re
+
 import pytest
 from pyspark.sql import functions
 
@@ -86,6 +88,14 @@ def test_explain_shows_native_nodes_and_reasons_before_execution(spark, mode):
     assert "unknown" not in plan
 
 
+def test_formatted_explain_names_subquery_hosts_and_bridged_functions(spark):
+    query = "SELECT xpath_int(s, 'a') FROM t WHERE id > (SELECT max(k) FROM t)"
+    plan = explain(spark, query, "FORMATTED")
+    host = re.search(r"Hosting operator id = (\d+)", plan)[1]
+    assert f"({host}) SneScan" in plan
+    assert "bridged=[XPathInt" in plan
+
+
 @pytest.mark.usefixtures("either_execution")
 def test_reason_stays_in_the_final_plan(check):
     plan = check(UNSUPPORTED, fallback=True).plan.split("== Initial Plan ==")[0]
@@ -134,6 +144,55 @@ def test_either_half_of_an_aggregate_may_fall_back(spark, check, half):
         query = f"SELECT {functions_of_t} FROM t {rest}"
         nodes = check(query, approximate=True, fallback=True).nodes
         assert (nodes.count("SneHashAggregate"), nodes.count("SortAggregate")) == (1, 1)
+
+
+@pytest.mark.parametrize("hint", ["SHUFFLE_HASH", "MERGE"])
+def test_one_side_of_a_join_is_shuffled_by_spark(spark, check, hint):
+    """The engine carries no type this deep, so Spark keeps that side's shuffle and the join."""
+    spark.conf.set(ADAPTIVE, "false")
+    deep = "array(" * 41 + "id" + ")" * 41
+    query = f"""SELECT /*+ {hint}(b) */ a.s, hash(deep) FROM t a
+                JOIN (SELECT /*+ REPARTITION(5, s, m) */ s, m, {deep} AS deep FROM t) b
+                ON a.s = b.s AND a.m = b.m"""
+    outcome = check(query, fallback=True)
+    assert len(outcome.rows) == 200
+    assert {"Exchange", "SneShuffleExchange"} <= set(outcome.nodes)
+
+
+def test_non_deterministic_join_condition_is_left_to_spark(check):
+    query = "SELECT id FROM t a WHERE EXISTS (SELECT 1 FROM t WHERE k = a.k AND rand(1) * a.id < 1)"
+    assert "a non-deterministic condition" in check(query, fallback=True).plan
+
+
+def test_commands_need_no_fallback(spark):
+    with configured(spark, sne_settings(fallback=False)):
+        spark.sql("CREATE TABLE copy USING parquet PARTITIONED BY (k) AS SELECT id, k FROM t")
+        spark.sql("INSERT OVERWRITE copy PARTITION (k = 0) SELECT id FROM t WHERE id < 3")
+        spark.sql("ALTER TABLE copy DROP PARTITION (k = 1)")
+        spark.sql("ANALYZE TABLE copy COMPUTE STATISTICS")
+        spark.sql("DECLARE total = 0")
+        spark.sql("SET VARIABLE total = (SELECT count(*) FROM copy)")
+        assert len(spark.sql("SHOW PARTITIONS copy").collect()) == 6
+        details = dict(row[:2] for row in spark.sql("DESCRIBE EXTENDED copy").collect())
+    kept = 3 + sum(i % 7 > 1 for i in range(200))
+    assert spark.sql("SELECT total").first()[0] == kept
+    assert details["Statistics"].endswith(f" {kept} rows")
+
+
+def test_stream_may_join_a_table_and_run_native_batches(spark, table_path):
+    totals = []
+
+    def add_up(batch, _):
+        totals.append(run_on_sne(batch.sparkSession, lambda: batch.agg(functions.sum("n"))))
+
+    stream = spark.readStream.schema(spark.table("t").schema).parquet(table_path)
+    joined = stream.join(spark.sql("SELECT k, count(*) AS n FROM t GROUP BY k"), "k")
+    with configured(spark, sne_settings(fallback=False)):
+        joined.writeStream.foreachBatch(add_up).trigger(
+            availableNow=True
+        ).start().awaitTermination()
+    assert [total.rows for total in totals] == [[(4 * 29**2 + 3 * 28**2,)]]
+    assert "SneHashAggregate" in totals[0].nodes
 
 
 def test_streams_are_left_alone(spark, table_path):

@@ -78,7 +78,10 @@ def test_skewed_partitions_are_split(spark, check, kind):
 @pytest.mark.usefixtures("either_execution")
 def test_pruning_shares_the_joins_broadcast(spark, check):
     query = "SELECT sum(id) FROM parted JOIN d ON p = d.k WHERE v = 3"
-    assert 0 < check(query).files_read <= 3
+    outcome = check(query)
+    assert 0 < outcome.files_read <= 3
+    if spark.conf.get(ADAPTIVE) == "true":  # the driver reads the small table without a job
+        assert "SneBroadcastExchange" not in outcome.nodes
     spark.conf.set("spark.sne.rewrites", "false")
     outcome = check(query)
     assert 0 < outcome.files_read <= 3

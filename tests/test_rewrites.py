@@ -90,6 +90,14 @@ def test_what_can_fail_sees_no_new_rows(check, query):
     assert not check(query).error
 
 
+def test_subquery_filter_stays_next_to_a_column_that_can_fail(check):
+    totals = "SELECT shop, max(d) AS m, sum(id) DIV max(d) AS q FROM sales GROUP BY id, shop"
+    query = f"""SELECT q FROM ({totals})
+                JOIN shops ON shop = shop_id AND land = 3 AND coalesce(q, 0) > kind
+                WHERE m IN (SELECT kind FROM shops WHERE kind > 0)"""
+    assert not check(query).error
+
+
 def test_part_of_a_key_is_not_joined_early(spark, check):
     query = """SELECT id FROM sales JOIN returns ON id = sale
                JOIN users ON sale = user JOIN shops ON shop = shop_id AND home = land
@@ -159,6 +167,19 @@ def test_nothing_is_sent_under_a_hint_or_for_a_full_join(check, hint, kind, join
 def test_nothing_is_sent_where_broadcasts_are_off(spark, check, setting):
     spark.conf.set(setting, "-1")
     assert "SneBroadcastHashJoin" not in check(SMALL_RIGHT.format("", "INNER")).nodes
+
+
+def test_limit_on_the_size_of_a_broadcast_holds(spark, check):
+    spark.conf.set("spark.sql.maxBroadcastTableSize", "1k")
+    assert check("SELECT count(*) FROM sales JOIN shops ON shop = shop_id").error
+
+
+@pytest.mark.parametrize(
+    "key", ["string({}) COLLATE UTF8_LCASE", "named_struct('a', double({}), 'b', array(1))"]
+)
+def test_small_side_with_collated_or_nested_keys(check, key):
+    sides = f"{FEW} LEFT JOIN sales ON {key.format('id')} = {key.format('sale')}"
+    assert check(f"SELECT count(id) FROM {sides}", fallback=True).rows == [(140,)]
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,7 @@
 #include "operator/join_probe.h"
 
-#include "operator/trial.h"
+#include "operator/join_pairs.h"
 #include "vector/selection.h"
-
-// Rows of the result, before their columns are made.
-typedef struct pairs {
-  uint32_t *input_rows;  // NULL if the input has no part in them
-  uint32_t *table_rows;  // NULL if the table has none
-  uint32_t count;
-  const uint8_t *lacks_table_row;  // NULL, or flags for the rows of an outer join that found none
-  const uint8_t *exists;           // the flags of an existence join
-  bool is_whole_input;             // `input_rows` are 0, 1, 2 … to the end
-} pairs;
 
 static const struct {
   sne_lone_rows lone_rows[2];
@@ -27,12 +17,21 @@ static const struct {
     [SNE__PLAN__JOIN__KIND__NULL_AWARE_ANTI] = {{SNE_LONE_UNMATCHED, SNE_LONE_NONE}, false},
 };
 
-static uint32_t joined_column_count(const sne_join_probe *probe) {
-  return probe->sides[SNE_LEFT].column_count + probe->sides[SNE_RIGHT].column_count;
-}
-
-static uint32_t side_of(const sne_join_probe *probe, uint32_t joined_column) {
-  return joined_column < probe->sides[SNE_RIGHT].first_column ? SNE_LEFT : SNE_RIGHT;
+static SNE_STATUS bind_tests(sne_join_probe *probe) {
+  sne_operator *owner = probe->owner;
+  const Sne__Plan__Join *plan = probe->plan;
+  if (plan->n_condition) {
+    SNE_TRY(sne_expr_bind(&owner->expressions, plan->condition[0], &probe->condition));
+    SNE_SCRATCH_ZEROED(probe->condition_reads, &owner->lasting, sne_join_column_count(probe));
+    sne_expr_mark_columns(probe->condition, probe->condition_reads);
+  }
+  SNE_SCRATCH(probe->trial, &owner->lasting, 1);
+  SNE_TRY(sne_trial_init(probe->trial, owner));
+  probe->may_use_rounds = probe->trial->wanted == SNE_BATCH_ROWS;
+  if (!plan->n_second_match_error) return SNE_OK;
+  probe->trial->postpones = false;  // the row's first match has gone out as if it were the only one
+  return sne_expr_bind(&owner->expressions, plan->second_match_error[0],
+                       &probe->second_match_error);
 }
 
 sne_status sne_join_probe_init(sne_join_probe *probe, sne_operator *owner,
@@ -55,11 +54,7 @@ sne_status sne_join_probe_init(sne_join_probe *probe, sne_operator *owner,
   }
   // After the keys, the flags of a batch that carries none.
   SNE_SCRATCH(probe->keys, &owner->lasting, SNE_BATCH_ROWS + SNE_BATCH_ROWS / sizeof(uint32_t));
-  if (!plan->n_condition) return SNE_OK;
-  SNE_TRY(sne_expr_bind(&owner->expressions, plan->condition[0], &probe->condition));
-  SNE_SCRATCH_ZEROED(probe->condition_reads, &owner->lasting, joined_column_count(probe));
-  sne_expr_mark_columns(probe->condition, probe->condition_reads);
-  return SNE_OK;
+  return plan->n_condition || plan->n_second_match_error ? bind_tests(probe) : SNE_OK;
 }
 
 sne_status sne_join_probe_index(sne_join_probe *probe, sne_join_table *table, uint32_t side) {
@@ -75,7 +70,8 @@ sne_status sne_join_probe_index(sne_join_probe *probe, sne_join_table *table, ui
 
 sne_status sne_join_probe_use(sne_join_probe *probe, const sne_join_table *table, uint32_t side) {
   sne_memory_free(&probe->owner->memory, probe->build_matched);
-  probe->build_matched = NULL;
+  sne_memory_free(&probe->owner->memory, probe->build_doubts);
+  probe->build_matched = probe->build_doubts = NULL;
   probe->table = table;
   probe->build_side = side;
   probe->next_leftover = 0;
@@ -86,61 +82,171 @@ sne_status sne_join_probe_use(sne_join_probe *probe, const sne_join_table *table
   return SNE_OK;
 }
 
-// Making columns
+// Matching
 
-static SNE_STATUS make_table_column(const sne_join_probe *probe, uint32_t column, const pairs *rows,
-                                    sne_vector *out) {
-  sne_arena *scratch = &probe->owner->scratch;
-  if (!rows->table_rows || !probe->table->rows.count) {
-    return sne_vector_constant(&probe->sides[probe->build_side].types[column], NULL, rows->count,
-                               scratch, out);
+static const sne_join_round one_round = {0, UINT32_MAX};
+static const sne_join_round first_round = {0, 1};
+
+static bool is_in_rounds(const sne_join_probe *probe) { return probe->round.end != one_round.end; }
+
+// NOT IN: a null on either side may equal anything, unless the table is empty.
+static void match_nulls(sne_join_probe *probe) {
+  const sne_store *rows = &probe->table->rows;
+  const uint8_t *nulls = probe->input.columns[probe->sides[SNE_LEFT].keys[0]].nulls;
+  if (rows->columns[probe->sides[SNE_RIGHT].keys[0]].nulls) {
+    memset(probe->matched, 1, probe->input.count);
+  } else if (rows->count && nulls) {
+    for (uint32_t row = 0; row < probe->input.count; row++) probe->matched[row] |= nulls[row];
   }
-  SNE_TRY(sne_join_table_column(probe->table, column, rows->table_rows, rows->count, scratch, out));
-  return sne_flags_union(out->nulls, rows->lacks_table_row, rows->count, scratch, &out->nulls);
 }
 
-// Makes the given columns of both sides, at `out[i]` or, without `columns`, those that the
-// condition reads, each in its own place.
-static SNE_STATUS make_columns(const sne_join_probe *probe, const pairs *rows,
-                               const uint32_t *columns, uint32_t column_count, sne_batch *out) {
+// Constant keys, such as a partition's, are looked up once.
+static SNE_STATUS find_keys(sne_join_probe *probe, const sne_join_side *side) {
   sne_arena *scratch = &probe->owner->scratch;
-  sne_vector *made;
-  sne_vector *from_input;  // selected together, to share their indices
-  uint32_t *places;
-  uint32_t from_input_count = 0;
-  SNE_SCRATCH_ZEROED(made, scratch, column_count);
-  SNE_SCRATCH(from_input, scratch, column_count);
-  SNE_SCRATCH(places, scratch, column_count);
-  for (uint32_t i = 0; i < column_count; i++) {
-    if (!columns && !probe->condition_reads[i]) continue;
-    const uint32_t joined = columns ? columns[i] : i;
-    const uint32_t side = side_of(probe, joined);
-    const uint32_t column = joined - probe->sides[side].first_column;
-    if (joined == joined_column_count(probe)) {
-      made[i] = (sne_vector){sne_type_of(SNE_BOOLEAN), rows->exists};
-    } else if (side == probe->build_side) {
-      SNE_TRY(make_table_column(probe, column, rows, &made[i]));
-    } else if (!rows->input_rows) {
-      SNE_TRY(sne_vector_constant(&probe->sides[side].types[column], NULL, rows->count, scratch,
-                                  &made[i]));
-    } else {
-      places[from_input_count] = i;
-      from_input[from_input_count++] = probe->input.columns[column];
-    }
+  sne_batch keys;
+  SNE_TRY(sne_batch_project(&probe->input, side->keys, probe->key_count, scratch, &keys));
+  bool is_constant = true;
+  for (uint32_t i = 0; i < keys.column_count; i++) is_constant &= keys.columns[i].is_constant;
+  if (is_constant) keys.count = 1;
+  SNE_TRY(sne_key_table_find(probe->table->keys, &keys, scratch, probe->keys));
+  if (is_constant) {
+    sne_fill(probe->keys, sizeof *probe->keys, probe->input.count - 1, probe->keys + 1);
   }
-  sne_batch selected = {from_input, from_input_count, probe->input.count};
-  if (from_input_count && !rows->is_whole_input) {
-    SNE_TRY(sne_batch_select(&selected, rows->input_rows, rows->count, scratch, &selected));
-  }
-  for (uint32_t i = 0; i < from_input_count; i++) made[places[i]] = selected.columns[i];
-  *out = (sne_batch){made, column_count, rows->count};
   return SNE_OK;
 }
 
-static SNE_STATUS make_output(const sne_join_probe *probe, const pairs *rows, sne_batch *output) {
-  if (!rows->count) return SNE_OK;
-  return make_columns(probe, rows, probe->plan->columns, probe->owner->column_count, output);
+sne_status sne_join_probe_start(sne_join_probe *probe, const sne_batch *input, uint8_t *matched,
+                                bool is_final) {
+  const sne_join_side *side = &probe->sides[!probe->build_side];
+  probe->input = *input;
+  probe->matched = matched ? matched : memset(probe->keys + SNE_BATCH_ROWS, 0, input->count);
+  probe->input_lone_rows = is_final ? side->lone_rows : SNE_LONE_NONE;
+  probe->next_row = probe->candidates_done = probe->next_lone_row = 0;
+  const bool needs_one = probe->condition && !probe->emits_pairs && !probe->build_matched;
+  probe->round =
+      needs_one && probe->table->starts && probe->may_use_rounds ? first_round : one_round;
+  probe->may_use_rounds = true;
+  if (probe->plan->kind == SNE__PLAN__JOIN__KIND__NULL_AWARE_ANTI) match_nulls(probe);
+  return find_keys(probe, side);
 }
+
+// Without pairs to hand on or to test, it is enough to know which keys were found.
+static void match_by_key(sne_join_probe *probe) {
+  const sne_join_table *table = probe->table;
+  sne_join_flag_found(probe, probe->matched);
+  for (uint32_t row = 0; probe->build_matched && row < probe->input.count; row++) {
+    const uint32_t key = probe->keys[row];
+    if (key == SNE_NO_KEY) continue;
+    const uint32_t end = sne_join_table_start(table, key + 1);
+    for (uint32_t at = sne_join_table_start(table, key); at < end; at++) {
+      uint8_t *matched = &probe->build_matched[sne_join_table_member(table, at)];
+      if (*matched) break;  // and so are the rest
+      *matched = 1;
+    }
+  }
+  probe->next_row = probe->input.count;
+}
+
+// Raises the error of a single join if a left row has a second match.
+static SNE_STATUS require_single_matches(sne_join_probe *probe, const sne_join_pairs *found) {
+  const bool is_left_built = probe->build_side == SNE_LEFT;
+  uint8_t *matched = is_left_built ? probe->build_matched : probe->matched;
+  const uint32_t *rows = is_left_built ? found->table_rows : found->input_rows;
+  uint32_t marked = 0;
+  while (marked < found->count && !matched[rows[marked]]) matched[rows[marked++]] = 1;
+  if (marked == found->count) return SNE_OK;
+  for (uint32_t i = 0; i < marked; i++) matched[rows[i]] = 0;
+  sne_vector unused;
+  return sne_expr_evaluate(probe->second_match_error, &(sne_batch){.count = 1},
+                           &probe->owner->scratch, &unused);
+}
+
+static SNE_STATUS test_pairs(sne_join_probe *probe, sne_join_pairs *found) {
+  if (probe->condition && found->count) SNE_TRY(sne_join_apply_condition(probe, found));
+  return probe->second_match_error ? require_single_matches(probe, found) : SNE_OK;
+}
+
+// Spark stops at a row's first match, in an order of its own. So in a join without pairs, an error
+// only puts the row in doubt: it counts if no other candidate matches.
+static SNE_STATUS note_failure(sne_join_probe *probe, uint32_t input_row, uint32_t table_row) {
+  if (probe->emits_pairs) {
+    // If the error is postponed, neither row may come out as unmatched.
+    probe->matched[input_row] = 1;
+    if (probe->build_matched) probe->build_matched[table_row] = 1;
+    return sne_trial_reject(probe->trial);
+  }
+  if (probe->build_matched) {
+    if (!probe->build_doubts) {
+      SNE_NEW(probe->build_doubts, &probe->owner->memory, probe->table->rows.count);
+    }
+    probe->build_doubts[table_row] = 1;
+  } else {
+    probe->is_in_doubt = true;
+    probe->doubtful_row = input_row;
+  }
+  return sne_trial_doubt(probe->trial);
+}
+
+// Lists some more pairs that meet the condition; perhaps none.
+static SNE_STATUS find_pairs(sne_join_probe *probe, sne_join_pairs *found) {
+  if (!probe->trial) {
+    sne_join_list_candidates(probe, SNE_BATCH_ROWS, found);
+    return SNE_OK;
+  }
+  const uint32_t row = probe->next_row;
+  const uint32_t candidates_done = probe->candidates_done;
+  const uint32_t room = sne_trial_begin(probe->trial, SNE_BATCH_ROWS);
+  const uint32_t used = sne_join_list_candidates(probe, room, found);
+  sne_verdict verdict;
+  SNE_TRY(sne_trial_end(probe->trial, used, test_pairs(probe, found), &verdict));
+  if (verdict == SNE_TRIAL_PASSED) return SNE_OK;
+  found->count = 0;
+  found->is_whole_input = false;
+  if (is_in_rounds(probe)) {
+    // From here each row is finished before the next, so that those before a failing one go out.
+    probe->round = one_round;
+    probe->next_row = probe->candidates_done = 0;
+  } else if (verdict == SNE_TRIAL_AGAIN) {
+    probe->next_row = row;
+    probe->candidates_done = candidates_done;
+  } else {
+    return note_failure(probe, found->input_rows[0], found->table_rows[0]);
+  }
+  return SNE_OK;
+}
+
+static void mark_matches(sne_join_probe *probe, const sne_join_pairs *found) {
+  if (probe->sides[!probe->build_side].lone_rows != SNE_LONE_NONE) {
+    for (uint32_t i = 0; i < found->count; i++) probe->matched[found->input_rows[i]] = 1;
+  }
+  for (uint32_t i = 0; probe->build_matched && i < found->count; i++) {
+    probe->build_matched[found->table_rows[i]] = 1;
+  }
+  for (uint32_t i = 0; probe->build_doubts && i < found->count; i++) {
+    if (probe->build_doubts[found->table_rows[i]]) probe->trial->doubts = 0;
+    probe->build_doubts[found->table_rows[i]] = 0;
+  }
+}
+
+// All rows before the doubtful one have gone out, and none after it is done.
+static SNE_STATUS settle_doubt(sne_join_probe *probe) {
+  if (!probe->is_in_doubt || probe->next_row == probe->doubtful_row) return SNE_OK;
+  probe->is_in_doubt = false;
+  probe->trial->doubts = 0;
+  if (probe->matched[probe->doubtful_row]) return SNE_OK;
+  probe->next_lone_row = probe->next_row;
+  // A row that is yet to meet other tables cannot be left out.
+  probe->trial->postpones &= probe->input_lone_rows != SNE_LONE_NONE;
+  return sne_trial_reject(probe->trial);
+}
+
+static void start_next_round(sne_join_probe *probe) {
+  const uint32_t first = probe->round.end;
+  probe->round = (sne_join_round){first, (uint32_t)SNE_MIN(4 * (uint64_t)first, INT32_MAX)};
+  probe->next_row = probe->candidates_done = 0;
+}
+
+// Giving rows
 
 // Lists the lone rows among `count` rows with the given flags.
 static SNE_STATUS list_lone_rows(sne_lone_rows kind, const uint8_t *matched, uint32_t count,
@@ -155,194 +261,13 @@ static SNE_STATUS list_lone_rows(sne_lone_rows kind, const uint8_t *matched, uin
   return SNE_OK;
 }
 
-// Matching
-
-SNE_VECTORISED static void flag_found(const uint32_t *keys, size_t count, uint8_t *restrict found) {
-  for (size_t row = 0; row < count; row++) found[row] |= keys[row] != SNE_NO_KEY;
-}
-
-// NOT IN: a null on either side may equal anything, unless the table is empty.
-static void match_nulls(sne_join_probe *probe) {
-  const sne_store *rows = &probe->table->rows;
-  const uint8_t *nulls = probe->input.columns[probe->sides[SNE_LEFT].keys[0]].nulls;
-  if (rows->columns[probe->sides[SNE_RIGHT].keys[0]].nulls) {
-    memset(probe->matched, 1, probe->input.count);
-  } else if (rows->count && nulls) {
-    for (uint32_t row = 0; row < probe->input.count; row++) probe->matched[row] |= nulls[row];
-  }
-}
-
-sne_status sne_join_probe_start(sne_join_probe *probe, const sne_batch *input, uint8_t *matched,
-                                bool is_final) {
-  const sne_join_side *side = &probe->sides[!probe->build_side];
-  probe->input = *input;
-  probe->matched = matched ? matched : memset(probe->keys + SNE_BATCH_ROWS, 0, input->count);
-  probe->input_lone_rows = is_final ? side->lone_rows : SNE_LONE_NONE;
-  probe->next_row = probe->candidates_done = probe->next_lone_row = 0;
-  probe->goes_singly = false;
-  if (probe->plan->kind == SNE__PLAN__JOIN__KIND__NULL_AWARE_ANTI) match_nulls(probe);
-  sne_batch keys;
-  SNE_TRY(sne_batch_project(input, side->keys, probe->key_count, &probe->owner->scratch, &keys));
-  return sne_key_table_find(probe->table->keys, &keys, &probe->owner->scratch, probe->keys);
-}
-
-// Without pairs to hand on or to test, it is enough to know which keys were found.
-static void match_by_key(sne_join_probe *probe) {
-  const sne_join_table *table = probe->table;
-  flag_found(probe->keys, probe->input.count, probe->matched);
-  for (uint32_t row = 0; probe->build_matched && row < probe->input.count; row++) {
-    const uint32_t key = probe->keys[row];
-    if (key == SNE_NO_KEY) continue;
-    const uint32_t end = sne_join_table_start(table, key + 1);
-    for (uint32_t at = sne_join_table_start(table, key); at < end; at++) {
-      uint8_t *matched = &probe->build_matched[sne_join_table_member(table, at)];
-      if (*matched) break;  // and so are the rest
-      *matched = 1;
-    }
-  }
-  probe->next_row = probe->input.count;
-}
-
-static void pair_with_unique_keys(sne_join_probe *probe, pairs *found) {
-  const uint32_t count = probe->input.count;
-  uint8_t has_key[SNE_BATCH_ROWS];
-  memset(has_key, 0, count);
-  flag_found(probe->keys, count, has_key);
-  found->count = sne_flags_to_rows(has_key, count, true, found->input_rows);
-  found->is_whole_input = found->count == count;
-  if (found->is_whole_input) {
-    found->table_rows = probe->keys;
-  } else {
-    sne_gather(probe->keys, sizeof(uint32_t), found->input_rows, found->count, found->table_rows);
-  }
-  probe->next_row = count;
-}
-
-// Lists candidates until they and the rows without one would fill a batch.
-static void pair_with_repeated_keys(sne_join_probe *probe, pairs *found) {
-  const uint32_t *starts = probe->table->starts;
-  const uint32_t *members = probe->table->members;
-  // Where one match settles an input row, its further candidates are left out.
-  const bool needs_one = !probe->emits_pairs && !probe->build_matched;
-  uint32_t room = SNE_BATCH_ROWS;
-  uint32_t count = 0;
-  uint32_t row = probe->next_row;
-  uint32_t done = probe->candidates_done;
-  for (; row < probe->input.count && room; row++, done = 0) {
-    const uint32_t key = probe->keys[row];
-    if (key == SNE_NO_KEY || (needs_one && probe->matched[row])) {
-      room--;
-      continue;
-    }
-    const uint32_t start = starts[key] + done;
-    const uint32_t taken = SNE_MIN(starts[key + 1] - start, room);
-    for (uint32_t i = 0; i < taken; i++) {
-      found->input_rows[count + i] = row;
-      found->table_rows[count + i] = members[start + i];
-    }
-    count += taken;
-    room -= taken;
-    done += taken;
-    if (start + taken < starts[key + 1]) break;
-  }
-  found->count = count;
-  probe->next_row = row;
-  probe->candidates_done = done;
-}
-
-// Lists the next candidate alone, unless the row has none or it can change nothing.
-static void pair_singly(sne_join_probe *probe, pairs *found) {
-  const uint32_t row = probe->next_row;
-  const uint32_t key = probe->keys[row];
-  found->count = 0;
-  if (key != SNE_NO_KEY && (probe->emits_pairs || probe->build_matched || !probe->matched[row])) {
-    const uint32_t at = sne_join_table_start(probe->table, key) + probe->candidates_done++;
-    const uint32_t member = sne_join_table_member(probe->table, at);
-    found->input_rows[0] = row;
-    found->table_rows[0] = member;
-    found->count = probe->emits_pairs || !probe->build_matched || !probe->build_matched[member];
-    if (at + 1 < sne_join_table_start(probe->table, key + 1)) return;
-  }
-  probe->next_row++;
-  probe->candidates_done = 0;
-}
-
-static SNE_STATUS apply_condition(const sne_join_probe *probe, pairs *found) {
-  sne_arena *scratch = &probe->owner->scratch;
-  sne_batch joined;
-  SNE_TRY(make_columns(probe, found, NULL, joined_column_count(probe), &joined));
-  uint32_t passed[SNE_BATCH_ROWS];
-  uint32_t count;
-  SNE_TRY(sne_expr_select(probe->condition, &joined, scratch, passed, &count));
-  if (count == found->count) return SNE_OK;
-  for (uint32_t i = 0; i < count; i++) {
-    found->input_rows[i] = found->input_rows[passed[i]];
-    found->table_rows[i] = found->table_rows[passed[i]];
-  }
-  found->count = count;
-  found->is_whole_input = false;
-  return SNE_OK;
-}
-
-// Applies the condition, unless it may fail for some pair.
-static SNE_STATUS try_condition(const sne_join_probe *probe, pairs *found, bool *may_fail) {
-  sne_trial trial;
-  sne_trial_begin(&trial, &probe->owner->expressions);
-  const sne_status status = apply_condition(probe, found);
-  *may_fail = sne_trial_end(&trial);
-  return *may_fail ? SNE_OK : status;
-}
-
-// Spark stops at a row's first match, in an order of its own. So any match that comes without an
-// error settles the next row, before the pairs that may fail are tested.
-static SNE_STATUS settle_without_errors(sne_join_probe *probe) {
-  uint32_t row = probe->next_row;
-  const uint32_t key = probe->keys[row];
-  if (key == SNE_NO_KEY) return SNE_OK;
-  const uint32_t end = sne_join_table_start(probe->table, key + 1);
-  for (uint32_t at = sne_join_table_start(probe->table, key); at < end && !probe->matched[row];
-       at++) {
-    uint32_t member = sne_join_table_member(probe->table, at);
-    pairs one = {.input_rows = &row, .table_rows = &member, .count = 1};
-    bool may_fail;
-    SNE_TRY(try_condition(probe, &one, &may_fail));
-    probe->matched[row] = one.count && !may_fail;
-    sne_arena_reset(&probe->owner->scratch);
-    SNE_TRY(sne_operator_check_cancelled(probe->owner));
-  }
-  return SNE_OK;
-}
-
-// Lists some more pairs that meet the condition, or else turns to going singly.
-static SNE_STATUS find_pairs(sne_join_probe *probe, pairs *found) {
-  const uint32_t row = probe->next_row;
-  const uint32_t candidates_done = probe->candidates_done;
-  if (probe->goes_singly) {
-    pair_singly(probe, found);
-  } else if (probe->table->starts) {
-    pair_with_repeated_keys(probe, found);
-  } else {
-    pair_with_unique_keys(probe, found);
-  }
-  if (!probe->condition || !found->count) return SNE_OK;
-  const bool needs_all = probe->emits_pairs && !probe->owner->is_below_limit;
-  if (needs_all || probe->goes_singly) return apply_condition(probe, found);
-  SNE_TRY(try_condition(probe, found, &probe->goes_singly));
-  if (probe->goes_singly) {
-    probe->next_row = row;
-    probe->candidates_done = probe->emits_pairs ? candidates_done : 0;
-    found->count = 0;
-    found->is_whole_input = false;
-  }
-  return SNE_OK;
-}
-
 // Puts the input rows from `first` that are done and unmatched in their places among the pairs.
-static SNE_STATUS add_unmatched(const sne_join_probe *probe, uint32_t first, pairs *found) {
+static SNE_STATUS add_unmatched(const sne_join_probe *probe, uint32_t first,
+                                sne_join_pairs *found) {
   const uint32_t done = probe->next_row - first;
   if (sne_flags_count(probe->matched + first, done) == done) return SNE_OK;
   sne_arena *scratch = &probe->owner->scratch;
-  pairs all = {0};
+  sne_join_pairs all = {0};
   uint8_t *lacks;
   SNE_SCRATCH(all.input_rows, scratch, SNE_BATCH_ROWS);
   SNE_SCRATCH(all.table_rows, scratch, SNE_BATCH_ROWS);
@@ -366,73 +291,81 @@ static SNE_STATUS add_unmatched(const sne_join_probe *probe, uint32_t first, pai
   return SNE_OK;
 }
 
-// Matches some more of the input, and gives the rows of the result that come of it, if any.
-static SNE_STATUS match_by_pairs(sne_join_probe *probe, sne_batch *output) {
-  sne_arena *scratch = &probe->owner->scratch;
-  const uint32_t first = probe->next_row;
-  if (probe->goes_singly && !probe->emits_pairs && !probe->build_matched &&
-      !probe->candidates_done) {
-    SNE_TRY(settle_without_errors(probe));
-  }
-  pairs found = {0};
-  SNE_SCRATCH(found.input_rows, scratch, SNE_BATCH_ROWS);
-  SNE_SCRATCH(found.table_rows, scratch, SNE_BATCH_ROWS);
-  SNE_TRY(find_pairs(probe, &found));
-
-  if (probe->sides[!probe->build_side].lone_rows != SNE_LONE_NONE) {
-    for (uint32_t i = 0; i < found.count; i++) probe->matched[found.input_rows[i]] = 1;
-  }
-  for (uint32_t i = 0; probe->build_matched && i < found.count; i++) {
-    probe->build_matched[found.table_rows[i]] = 1;
-  }
-  if (!probe->emits_pairs) return SNE_OK;
-  if (probe->input_lone_rows != SNE_LONE_NONE) SNE_TRY(add_unmatched(probe, first, &found));
-  return make_output(probe, &found, output);
-}
-
 // Of a join without pairs: the lone rows among the input rows that have been done since last time.
 static SNE_STATUS give_lone_rows(sne_join_probe *probe, sne_batch *output) {
   if (probe->emits_pairs || probe->input_lone_rows == SNE_LONE_NONE) return SNE_OK;
   const uint32_t first = probe->next_lone_row;
   probe->next_lone_row = probe->next_row;
-  pairs lone = {.exists = probe->matched + first};
+  sne_join_pairs lone = {.exists = probe->matched + first};
   SNE_TRY(list_lone_rows(probe->input_lone_rows, lone.exists, probe->next_row - first,
                          &probe->owner->scratch, &lone.input_rows, &lone.count));
   for (uint32_t i = 0; first && i < lone.count; i++) lone.input_rows[i] += first;
   lone.is_whole_input = lone.count == probe->input.count;
-  return make_output(probe, &lone, output);
+  return sne_join_make_output(probe, &lone, output);
+}
+
+// Matches some more of the input, and gives the rows of the result that come of it, if any.
+static SNE_STATUS match_by_pairs(sne_join_probe *probe, sne_batch *output) {
+  sne_arena *scratch = &probe->owner->scratch;
+  const uint32_t first = probe->next_row;
+  sne_join_pairs found = {0};
+  SNE_SCRATCH(found.input_rows, scratch, SNE_BATCH_ROWS);
+  SNE_SCRATCH(found.table_rows, scratch, SNE_BATCH_ROWS);
+  SNE_TRY(find_pairs(probe, &found));
+  mark_matches(probe, &found);
+  if (probe->emits_pairs) {
+    if (probe->input_lone_rows != SNE_LONE_NONE) SNE_TRY(add_unmatched(probe, first, &found));
+    return sne_join_make_output(probe, &found, output);
+  }
+  SNE_TRY(settle_doubt(probe));
+  const bool has_round_ended = probe->next_row == probe->input.count;
+  if (has_round_ended && probe->round.leaves_some) {
+    start_next_round(probe);
+    return SNE_OK;
+  }
+  return has_round_ended || !is_in_rounds(probe) ? give_lone_rows(probe, output) : SNE_OK;
 }
 
 sne_status sne_join_probe_next(sne_join_probe *probe, sne_batch *output) {
   sne_operator *owner = probe->owner;
   *output = (sne_batch){0};
   if (probe->next_row == probe->input.count) return SNE_OK;
-  if (!probe->emits_pairs && !probe->condition) match_by_key(probe);
-  while (probe->next_row < probe->input.count) {
+  if (!probe->emits_pairs && !probe->condition) {
+    match_by_key(probe);
+    return give_lone_rows(probe, output);
+  }
+  for (;;) {
     SNE_TRY(match_by_pairs(probe, output));
-    if (probe->goes_singly) SNE_TRY(give_lone_rows(probe, output));
-    if (output->count) return SNE_OK;
+    if (output->count || probe->next_row == probe->input.count) return SNE_OK;
     sne_arena_reset(&owner->scratch);
     SNE_TRY(sne_operator_check_cancelled(owner));
   }
-  return give_lone_rows(probe, output);
+}
+
+// The table's next rows, up to one that is still in doubt, which has therefore failed.
+static SNE_STATUS give_leftovers(sne_join_probe *probe, sne_batch *output) {
+  const uint32_t first = probe->next_leftover;
+  uint32_t count = SNE_MIN(SNE_BATCH_ROWS, probe->table->rows.count - first);
+  const uint8_t *doubts = probe->build_doubts ? probe->build_doubts + first : NULL;
+  const uint8_t *failed = doubts ? memchr(doubts, 1, count) : NULL;
+  if (failed) count = (uint32_t)(failed - doubts);
+  probe->next_leftover += SNE_MAX(count, 1);
+  if (!count) return sne_trial_reject(probe->trial);
+  sne_join_pairs lone = {.exists = probe->build_matched + first};
+  SNE_TRY(list_lone_rows(probe->sides[probe->build_side].lone_rows, lone.exists, count,
+                         &probe->owner->scratch, &lone.table_rows, &lone.count));
+  for (uint32_t i = 0; i < lone.count; i++) lone.table_rows[i] += first;
+  return sne_join_make_output(probe, &lone, output);
 }
 
 sne_status sne_join_probe_leftovers(sne_join_probe *probe, sne_batch *output) {
   *output = (sne_batch){0};
-  while (probe->build_matched && probe->next_leftover < probe->table->rows.count &&
-         !output->count) {
+  while (probe->build_matched && probe->next_leftover < probe->table->rows.count) {
     sne_arena_reset(&probe->owner->scratch);
-    const uint32_t first = probe->next_leftover;
-    const uint32_t count = SNE_MIN(SNE_BATCH_ROWS, probe->table->rows.count - first);
-    probe->next_leftover += count;
-    pairs lone = {.exists = probe->build_matched + first};
-    SNE_TRY(list_lone_rows(probe->sides[probe->build_side].lone_rows, lone.exists, count,
-                           &probe->owner->scratch, &lone.table_rows, &lone.count));
-    for (uint32_t i = 0; i < lone.count; i++) lone.table_rows[i] += first;
-    SNE_TRY(make_output(probe, &lone, output));
+    SNE_TRY(give_leftovers(probe, output));
+    if (output->count) return SNE_OK;
   }
-  return SNE_OK;
+  return probe->trial ? sne_trial_finish(probe->trial) : SNE_OK;
 }
 
 // Run-time filters
@@ -446,8 +379,8 @@ bool sne_join_probe_drops_unmatched(const sne_join_probe *probe, uint32_t side) 
 sne_status sne_join_probe_pass_filter(const sne_join_probe *probe, uint32_t column,
                                       const sne_key_filter *filter, uint32_t open_sides) {
   const uint32_t joined = probe->plan->columns[column];
-  if (joined == joined_column_count(probe)) return SNE_OK;
-  const uint32_t side = side_of(probe, joined);
+  if (joined == sne_join_column_count(probe)) return SNE_OK;
+  const uint32_t side = sne_join_side_of(probe, joined);
   const uint32_t own_column = joined - probe->sides[side].first_column;
   // Dropping this side's rows would turn pairs into lone rows of the other.
   if (probe->sides[!side].lone_rows != SNE_LONE_NONE) return SNE_OK;

@@ -7,7 +7,7 @@
 #ifndef SNE_OPERATOR_JOIN_PROBE_H
 #define SNE_OPERATOR_JOIN_PROBE_H
 
-#include "operator/operator.h"
+#include "operator/trial.h"
 #include "table/join_table.h"
 
 // Sides are numbered as the operator's children.
@@ -29,18 +29,30 @@ typedef struct sne_join_side {
   sne_lone_rows lone_rows;
 } sne_join_side;
 
+// Where one match settles a row, most rows need only their first few candidates. So the input is
+// gone through in rounds, each of which takes more candidates of the rows that remain.
+typedef struct sne_join_round {
+  uint32_t first;  // these two are positions among a row's candidates
+  uint32_t end;
+  bool leaves_some;
+} sne_join_round;
+
 typedef struct sne_join_probe {
   sne_operator *owner;
   const Sne__Plan__Join *plan;
   sne_join_side sides[2];
   uint32_t key_count;
   bool emits_pairs;
-  sne_expr *condition;       // or NULL
-  uint8_t *condition_reads;  // a flag for each column of both sides
+  sne_expr *condition;           // or NULL
+  uint8_t *condition_reads;      // a flag for each column of both sides
+  sne_expr *second_match_error;  // or NULL
+  sne_trial *trial;              // NULL if pairs are not tested
+  bool may_use_rounds;           // not at first below a limit, which may want only a few rows
 
   const sne_join_table *table;
   uint32_t build_side;
   uint8_t *build_matched;  // NULL if nothing depends on it
+  uint8_t *build_doubts;   // NULL, or flags for the unmatched rows for which the condition failed
   uint32_t next_leftover;
 
   sne_batch input;
@@ -50,9 +62,9 @@ typedef struct sne_join_probe {
   uint32_t next_row;
   uint32_t candidates_done;  // of that row
   uint32_t next_lone_row;
-  // Set for the rest of an input in which the condition may fail on a pair that Spark never tests:
-  // one past a limit, or of a row that another pair settles.
-  bool goes_singly;
+  sne_join_round round;
+  bool is_in_doubt;  // the condition has failed for `doubtful_row`, which is not yet done
+  uint32_t doubtful_row;
 } sne_join_probe;
 
 SNE_STATUS sne_join_probe_init(sne_join_probe *probe, sne_operator *owner,

@@ -1,16 +1,10 @@
 // Limit: a range of its child's rows. It takes no filters, which would change the rows counted.
-#include "operator/row_map.h"
+#include "operator/operator.h"
 
 typedef struct limit {
   sne_operator base;
   uint64_t seen;
 } limit;
-
-static sne_status open_limit(sne_operator *base) {
-  // Even without a bound: that stands for a limit which the host applies.
-  sne_row_map_mark_below(base);
-  return SNE_OK;
-}
 
 static sne_status next(sne_operator *base, sne_batch *batch) {
   limit *self = (limit *)base;
@@ -32,5 +26,4 @@ static sne_status next(sne_operator *base, sne_batch *batch) {
   return SNE_OK;
 }
 
-const sne_operator_class sne_limit_class = {
-    .size = sizeof(limit), .open = open_limit, .next = next};
+const sne_operator_class sne_limit_class = {.size = sizeof(limit), .next = next};

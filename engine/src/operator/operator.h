@@ -63,8 +63,7 @@ struct sne_operator {
   sne_arena scratch;
   sne_arena lasting;  // never reset
   sne_expr_scope expressions;
-  int64_t *metrics;     // SNE_METRIC_COUNT of them; rows, time and peak memory are kept for it
-  bool is_below_limit;  // see operator/row_map.h
+  int64_t *metrics;  // SNE_METRIC_COUNT of them; rows, time and peak memory are kept for it
   sne_batch_cutter cutter;
   sne_operator *next_holder;
   bool is_open;

@@ -2,6 +2,7 @@ package org.apache.spark.sql.sne.exec
 
 import java.util.ArrayList
 
+import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.execution.SparkPlan
 
 /**
@@ -36,6 +37,11 @@ final class PreviewExec(val child: SparkPlan, @transient private val converted: 
 
   /** EXPLAIN FORMATTED numbers and describes the nodes that this visits. */
   override def foreachUp(visit: SparkPlan => Unit): Unit = converted.foreachUp(visit)
+
+  /** It then looks for their subqueries with this, by which all other rules must find the child. */
+  override def foreach(visit: SparkPlan => Unit): Unit =
+    if (QueryPlan.localIdMap.get().containsKey(converted)) converted.foreach(visit)
+    else super.foreach(visit)
 
   override protected def withNewChildInternal(newChild: SparkPlan): SparkPlan = newChild
 

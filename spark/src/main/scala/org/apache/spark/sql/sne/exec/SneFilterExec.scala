@@ -1,5 +1,7 @@
 package org.apache.spark.sql.sne.exec
 
+import scala.collection.mutable
+
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.{FilterExec, SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.sne.proto
@@ -28,20 +30,25 @@ object SneFilterExec extends PredicateHelper {
 
   /** A scan below takes the conjuncts that may be evaluated in any order; often that is all. */
   def from(filter: FilterExec): SparkPlan =
-    if (filter.condition.deterministic) reordered(filter)
-    else SneFilterExec(inSparksOrder(filter), filter.child)
+    if (filter.condition.deterministic) {
+      reordered(filter)
+    } else {
+      // `rand` and its kin must see exactly the rows that they see in Spark.
+      SneFilterExec(inSparksOrder(filter).reduceRight(If(_, _, Literal(false))), filter.child)
+    }
 
-  /** `rand` and its kin must see exactly the rows that they see in Spark's generated code. */
-  private def inSparksOrder(filter: FilterExec): Expression = {
+  /** The tests that Spark's generated code makes, in order. */
+  def inSparksOrder(filter: FilterExec): Seq[Expression] = {
     val (nullTests, others) = splitConjunctivePredicates(filter.condition).partition {
-      case IsNotNull(tested) => isNullIntolerant(tested) && tested.deterministic
+      case IsNotNull(tested) => isNullIntolerant(tested)
       case _ => false
     }
+    val untested = mutable.Set.from(nullTests.flatMap(_.references).map(_.exprId))
     val steps = others.flatMap { conjunct =>
-      nullTests.filter(test => conjunct.references.exists(test.children.head.semanticEquals)) :+
-        conjunct
+      val columns = conjunct.references.iterator.filter(column => untested.remove(column.exprId))
+      columns.map(IsNotNull).toList :+ conjunct
     }
-    (steps ++ nullTests).reduceRight(If(_, _, Literal(false)))
+    steps ++ nullTests.filterNot(test => steps.exists(test.semanticEquals))
   }
 
   private def reordered(filter: FilterExec): SparkPlan = {

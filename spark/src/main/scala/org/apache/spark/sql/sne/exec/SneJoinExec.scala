@@ -7,6 +7,7 @@ import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.sne.native.Counter
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.proto.Join.Kind
+import org.apache.spark.sql.sne.rewrite.Rewritten
 import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
 import org.apache.spark.sql.sne.translate.Columns
 
@@ -48,6 +49,7 @@ trait SneJoinExec extends BaseJoinExec with MirrorsSpark {
     leftColumns.foreach(join.addLeftKeys)
     rightColumns.foreach(join.addRightKeys)
     condition.foreach(holds => join.addCondition(stage.expressions.add(holds, both)))
+    if (joinType == LeftSingle) join.addSecondMatchError(stage.expressions.add(SecondMatch(), Nil))
     output.foreach(column => join.addColumns(available.indexOf(column.exprId)))
     // The engine ignores this where the probe side's unmatched rows are wanted.
     (Seq(leftSide, rightSide), join.setFiltersProbe(leftKeys.nonEmpty))
@@ -59,8 +61,12 @@ object SneJoinExec {
   def refusal(join: BaseJoinExec): Option[String] =
     if (kindOf(join.joinType).isEmpty) {
       Some(s"no native ${join.joinType.sql} join")
+    } else if (!join.condition.forall(_.deterministic)) {
+      Some("a non-deterministic condition would be tested on other pairs of rows")
     } else {
-      Columns.keyRefusal(join.leftKeys ++ join.rightKeys).orElse(Columns.refusal(join.condition.toSeq))
+      Columns
+        .keyRefusal(join.leftKeys ++ join.rightKeys)
+        .orElse(Columns.refusal(join.condition.toSeq))
     }
 
   def from(join: BaseJoinExec): SparkPlan = {
@@ -74,6 +80,7 @@ object SneJoinExec {
           hash.buildSide,
           condition,
           hash.isNullAwareAntiJoin,
+          Rewritten.isMarked(hash),
           None,
           left,
           right)
@@ -105,7 +112,7 @@ object SneJoinExec {
 
   private def kindOf(joinType: JoinType): Option[Kind] = Some(joinType).collect {
     case _: InnerLike => Kind.INNER
-    case LeftOuter => Kind.LEFT_OUTER
+    case LeftOuter | LeftSingle => Kind.LEFT_OUTER
     case RightOuter => Kind.RIGHT_OUTER
     case FullOuter => Kind.FULL_OUTER
     case LeftSemi => Kind.LEFT_SEMI

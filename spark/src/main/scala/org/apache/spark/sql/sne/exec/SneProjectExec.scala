@@ -28,13 +28,16 @@ object SneProjectExec {
       val narrowed = join.withColumns(join.output.filter(project.references.contains))
       SneProjectExec(project.projectList, narrowed)
     case scan: SneScanExec =>
-      val narrowed = scan.keeping(project.references)
-      if (narrowed.output == project.projectList) narrowed
-      else SneProjectExec(project.projectList, narrowed)
-    case lower: SneProjectExec if project.projectList.forall(lower.output.contains) =>
+      val (columns, narrowed) = scan.projecting(project.projectList)
+      if (narrowed.output == columns) narrowed else SneProjectExec(columns, narrowed)
+    case lower: SneProjectExec if picksEachOnce(project.projectList, lower) =>
       val chosen = project.projectList.map(lower.output.indexOf(_)).map(lower.projectList)
       from(ProjectExec(chosen, lower.child))
     case child if child.output == project.projectList => child
     case child => SneProjectExec(project.projectList, child)
   }
+
+  /** A second copy of a non-deterministic column would have other values. */
+  private def picksEachOnce(columns: Seq[NamedExpression], lower: SparkPlan): Boolean =
+    columns.forall(lower.output.contains) && columns.distinct.length == columns.length
 }

@@ -16,6 +16,7 @@ trait SneBroadcastJoinExec extends SneJoinExec {
   def buildSide: BuildSide
 
   protected def isNullAware: Boolean
+  protected def isRewritten: Boolean
 
   override def addTo(stage: StageBuilder): Fragment = {
     val (buildPlan, buildKeys, probePlan) =
@@ -27,7 +28,7 @@ trait SneBroadcastJoinExec extends SneJoinExec {
 
     val (sides, join) =
       if (buildSide == BuildLeft) describe(stage, build, probe) else describe(stage, probe, build)
-    join.setBuild(if (buildSide == BuildLeft) Side.LEFT else Side.RIGHT)
+    join.setBuild(if (buildSide == BuildLeft) Side.LEFT else Side.RIGHT).setIsRewritten(isRewritten)
     if (isNullAware) join.setKind(Kind.NULL_AWARE_ANTI)
     if (!keepsBroadcastRows) {
       val keys = BindReferences.bindReferences(buildKeys, buildPlan.output)
@@ -53,6 +54,7 @@ case class SneBroadcastHashJoinExec(
     buildSide: BuildSide,
     condition: Option[Expression],
     isNullAware: Boolean,
+    isRewritten: Boolean,
     columns: Option[Seq[Attribute]],
     left: SparkPlan,
     right: SparkPlan)
@@ -79,6 +81,7 @@ case class SneBroadcastNestedLoopJoinExec(
   override def leftKeys: Seq[Expression] = Nil
   override def rightKeys: Seq[Expression] = Nil
   override protected def isNullAware: Boolean = false
+  override protected def isRewritten: Boolean = false
 
   override protected def asSparkJoin: SparkPlan =
     BroadcastNestedLoopJoinExec(left, right, buildSide, joinType, condition)

@@ -2,6 +2,9 @@ package org.apache.spark.sql.sne.native
 
 import java.util.Arrays
 
+import scala.collection.mutable
+import scala.util.control.NonFatal
+
 import org.apache.spark.sql.catalyst.expressions.{Expression, UnsafeProjection, UnsafeRow}
 import org.apache.spark.unsafe.Platform
 import org.apache.spark.util.Utils
@@ -21,6 +24,7 @@ final class HostFunctions private (serialised: Array[Byte]) extends Serializable
       Utils.deserialize[Array[HostFunction]](serialised, Utils.getContextOrSparkClassLoader)
     private val projections = new Array[UnsafeProjection](functions.length)
     private var results = Array.emptyByteArray
+    private val failures = mutable.LongMap.empty[VolatileFailure]
 
     /** Gives a row of one column for each row of arguments, or throws what Spark would. */
     def evaluate(function: Int, rows: Array[Byte]): Array[Byte] = {
@@ -28,12 +32,25 @@ final class HostFunctions private (serialised: Array[Byte]) extends Serializable
         projections(function) = UnsafeProjection.create(List(functions(function).expression))
         projections(function).initialize(partition)
       }
-      val project = projections(function)
+      failures.get(function) match {
+        case Some(failure) => failure.replay(rows)
+        case None => project(function, rows)
+      }
+    }
+
+    private def project(function: Int, rows: Array[Byte]): Array[Byte] = {
+      val projection = projections(function)
       val arguments = new UnsafeRow(functions(function).argumentCount)
       val cursor = new RowCursor(rows, rows.length)
       var size = 0
       while (cursor.hasNext) {
-        val result = project(cursor.next(arguments))
+        val result =
+          try projection(cursor.next(arguments))
+          catch {
+            case NonFatal(error) if !functions(function).expression.deterministic =>
+              failures(function) = new VolatileFailure(Arrays.copyOf(results, size), error)
+              throw error
+          }
         val end = Math.addExact(size, RowCursor.framedSize(result))
         if (end > results.length) results = Arrays.copyOf(results, end.max(2 * results.length))
         RowCursor.frame(result, results, Platform.BYTE_ARRAY_OFFSET.toLong + size)
@@ -41,6 +58,26 @@ final class HostFunctions private (serialised: Array[Byte]) extends Serializable
       }
       Arrays.copyOf(results, size)
     }
+  }
+}
+
+/**
+ * After an error the engine asks again for the rows before the failing one. A non-deterministic
+ * function has moved on by then, so they get the results that it gave the first time.
+ */
+private final class VolatileFailure(private var results: Array[Byte], error: Throwable) {
+  def replay(rows: Array[Byte]): Array[Byte] = {
+    val (asked, known) = (new RowCursor(rows, rows.length), new RowCursor(results, results.length))
+    val row = new UnsafeRow(0)
+    var size = 0
+    while (asked.hasNext) {
+      asked.next(row)
+      if (!known.hasNext) throw error
+      size += RowCursor.framedSize(known.next(row))
+    }
+    val (answered, rest) = results.splitAt(size)
+    results = rest
+    answered
   }
 }
 

@@ -4,8 +4,8 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.sne.exec.{SneExpandExec, SneHashAggregateExec}
-import org.apache.spark.sql.sne.translate.Aggregates
-import org.apache.spark.sql.types.{DecimalType, LongType}
+import org.apache.spark.sql.sne.translate.{Aggregates, Columns}
+import org.apache.spark.sql.types.{AnsiIntervalType, DecimalType, LongType}
 
 /**
  * For ROLLUP, CUBE and GROUPING SETS, Spark copies each row once per set and then groups. This
@@ -26,14 +26,15 @@ private[sne] object AggregateBeforeExpand {
   }
 
   private def canRegroup(call: AggregateExpression): Boolean =
-    call.mode == Partial && !Aggregates.dependsOnOrder(call.aggregateFunction) &&
-      !canOverflow(call.aggregateFunction)
+    call.mode == Partial && call.aggregateFunction.isInstanceOf[DeclarativeAggregate] &&
+      !Aggregates.dependsOnOrder(call.aggregateFunction) && !canOverflow(call.aggregateFunction)
 
   /** A sum with no digits to spare may overflow midway in one order and not in another. */
   private def canOverflow(function: AggregateFunction): Boolean =
     (function, function.children.map(_.dataType)) match {
       case (_: Sum | _: Average, Seq(decimal: DecimalType)) =>
         decimal.precision + SumDigits > DecimalType.MAX_PRECISION
+      case (_: Sum | _: Average, Seq(_: AnsiIntervalType)) => true
       case (sum: Sum, Seq(LongType)) =>
         sum.evalContext.evalMode != EvalMode.LEGACY && !sum.child.isInstanceOf[UnscaledValue]
       case _ => false
@@ -53,7 +54,7 @@ private[sne] object AggregateBeforeExpand {
     val finestKeys = expand.child.output.filter(AttributeSet(keysBySet.flatten).contains)
     val buffers = upper.aggregateExpressions.flatMap(_.aggregateFunction.inputAggBufferAttributes)
     // Without keys an aggregate would make a row out of none.
-    if (finestKeys.isEmpty) {
+    if (finestKeys.isEmpty || Columns.keyRefusal(finestKeys).nonEmpty) {
       upper
     } else {
       val lower = upper.copy(

@@ -44,7 +44,7 @@ private[rewrite] final class JoinCosts(region: JoinRegion) extends PredicateHelp
     val keys = conjuncts.filter(JoinRegion.isKey(_, left.plan, right.plan))
     val isSafe = region.keySets.exists(set =>
       set.exists(keys.contains) && set.forall(_.references.subsetOf(both)))
-    Option.when(isSafe)(inner(plan, left, right))
+    Option.when(isSafe)(inner(Rewritten.mark(plan), left, right))
   }
 
   /** A plan made of the region's inputs, as it stands. */

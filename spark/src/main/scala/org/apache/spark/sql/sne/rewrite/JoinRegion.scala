@@ -76,7 +76,7 @@ private[rewrite] object JoinRegion extends PredicateHelper with JoinSelectionHel
    * Whether the plan has a column that can fail and is yet to be computed. Spark computes it only
    * for the rows that the broadcast joins above it keep, so those must stay next to it.
    */
-  private def postponesErrors(plan: LogicalPlan): Boolean = plan match {
+  def postponesErrors(plan: LogicalPlan): Boolean = plan match {
     case Join(left, right, kind, _, hint) =>
       def streams(side: LogicalPlan, other: LogicalPlan): Boolean =
         (hint != JoinHint.NONE || canBroadcastBySize(other, SQLConf.get)) && postponesErrors(side)

@@ -16,7 +16,8 @@ private[rewrite] object LiftSubqueryFilters extends PredicateHelper {
   def apply(plan: LogicalPlan): LogicalPlan =
     plan.transformUpWithPruning(_.containsAnyPattern(EXISTS_SUBQUERY, LIST_SUBQUERY)) {
       case join @ Join(left, right, Inner, Some(condition), JoinHint.NONE)
-          if condition.deterministic && !ExpressionSupport.canFail(condition) =>
+          if condition.deterministic && !ExpressionSupport.canFail(condition) &&
+            !join.children.exists(JoinRegion.postponesErrors) =>
         val lifted = lift(left, right)(input => join.copy(left = input))
           .orElse(lift(right, left)(input => join.copy(right = input)))
         lifted.fold[LogicalPlan](join)(Project(join.output, _))

@@ -55,7 +55,7 @@ private[sne] object PostponeLargeShuffles {
         val (left, right) =
           inOrder(HiddenBroadcastExec(BroadcastExchangeExec(mode, small)), waiting.right)
         val build = if (sides.isLeftSmall) BuildLeft else BuildRight
-        BroadcastHashJoinExec(
+        val broadcast = BroadcastHashJoinExec(
           join.leftKeys,
           join.rightKeys,
           join.joinType,
@@ -63,6 +63,8 @@ private[sne] object PostponeLargeShuffles {
           join.condition,
           left,
           right)
+        broadcast.copyTagsFrom(waiting)
+        Rewritten.mark(broadcast)
       case _ =>
         val (left, right) =
           inOrder(small, ShuffleExchangeExec(waiting.largePartitioning, waiting.right))

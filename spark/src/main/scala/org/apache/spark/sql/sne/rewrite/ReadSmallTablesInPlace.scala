@@ -3,15 +3,19 @@ package org.apache.spark.sql.sne.rewrite
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.Attribute
-import org.apache.spark.sql.catalyst.plans.physical.Partitioning
+import org.apache.spark.sql.catalyst.plans.physical.{BroadcastMode, Partitioning}
 import org.apache.spark.sql.catalyst.trees.TreeNodeTag
-import org.apache.spark.sql.catalyst.trees.TreePattern.PLAN_EXPRESSION
+import org.apache.spark.sql.catalyst.trees.TreePattern.{IN_SUBQUERY_EXEC, PLAN_EXPRESSION}
 import org.apache.spark.sql.execution._
-import org.apache.spark.sql.execution.adaptive.ShuffleQueryStageExec
+import org.apache.spark.sql.execution.adaptive.{AdaptiveSparkPlanExec, ShuffleQueryStageExec}
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, Exchange}
 import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, BroadcastNestedLoopJoinExec}
-import org.apache.spark.sql.sne.exchange.{SneBroadcastExchangeExec, SneReplicateExec}
-import org.apache.spark.sql.sne.exec.SneBroadcastHashJoinExec
+import org.apache.spark.sql.sne.exchange.{
+  SneBroadcastExchangeExec,
+  SneReplicateExec,
+  SneSubqueryBroadcastExec
+}
+import org.apache.spark.sql.sne.exec.{PreviewExec, SneBroadcastHashJoinExec}
 import org.apache.spark.sql.sne.scan.SneScanExec
 import org.apache.spark.sql.sne.stage.SneExec
 import org.apache.spark.sql.sne.translate.ExpressionSupport
@@ -19,10 +23,16 @@ import org.apache.spark.sql.sne.translate.ExpressionSupport
 /**
  * Has each executor read a join's small side itself, in the stage that joins it, if that side is a
  * few files or a finished shuffle. A broadcast takes a job and a round of adaptive planning, which
- * cost far more than the reading.
+ * cost far more than the reading. A side that may exceed Spark's maximum for a broadcast is left to
+ * the exchange, which checks that.
  */
 private[sne] object ReadSmallTablesInPlace {
   private val MaxFiles = 4
+
+  /** How many times its files' size a table may take as rows. */
+  private val Expansion = 100
+
+  private val FileCount = TreeNodeTag[Int]("sne.fileCount")
   private val WasHidden = TreeNodeTag[Unit]("sne.hiddenBroadcast")
 
   /** Keeps adaptive execution from making stages of such broadcasts. */
@@ -41,12 +51,38 @@ private[sne] object ReadSmallTablesInPlace {
       join.mapChildren {
         case exchange @ SneBroadcastExchangeExec(mode, table)
             if exchange.getTagValue(WasHidden).nonEmpty && isNative(table) =>
-          SneReplicateExec(
-            mode,
-            table.transformUp { case scan: SneScanExec => scan.copy(isWhole = true) })
+          replicate(mode, table)
         case other => other
       }
   }
+
+  /** Has the driver read such a table itself, for the keys of dynamic partition pruning. */
+  def pruneFromDriver(stage: SparkPlan, convert: SparkPlan => SparkPlan): SparkPlan = {
+    def inPlace(subquery: BaseSubqueryExec): BaseSubqueryExec = subquery match {
+      case ReusedSubqueryExec(shared) => ReusedSubqueryExec(inPlace(shared))
+      case keys @ SneSubqueryBroadcastExec(_, _, _, adaptive: AdaptiveSparkPlanExec) =>
+        val replicated = PreviewExec.remove(adaptive.inputPlan) match {
+          case BroadcastExchangeExec(mode, table) if isSmallTable(table) && isLocal(table) =>
+            Some(convert(table)).filter(isNative).map(replicate(mode, _))
+          case _ => None
+        }
+        replicated.fold(keys)(table => keys.copy(child = table))
+      case _ => subquery
+    }
+    stage.transformAllExpressionsWithPruning(_.containsPattern(IN_SUBQUERY_EXEC)) {
+      case in: InSubqueryExec => in.withNewPlan(inPlace(in.plan))
+    }
+  }
+
+  /** A driver that can list remote files may still have no route or right to their contents. */
+  private def isLocal(table: SparkPlan): Boolean = table.exists {
+    case scan: FileSourceScanExec =>
+      scan.relation.location.rootPaths.forall(_.toUri.getScheme == "file")
+    case _ => false
+  }
+
+  private def replicate(mode: BroadcastMode, table: SparkPlan): SparkPlan =
+    SneReplicateExec(mode, table.transformUp { case s: SneScanExec => s.copy(isWhole = true) })
 
   private def isNative(table: SparkPlan): Boolean =
     SneReplicateExec.shuffleOf(table).nonEmpty || !table.exists(!_.isInstanceOf[SneExec])
@@ -67,19 +103,32 @@ private[sne] object ReadSmallTablesInPlace {
   }
 
   private def isFinishedShuffle(plan: SparkPlan): Boolean = plan match {
-    case stage: ShuffleQueryStageExec => stage.isMaterialized
+    case stage: ShuffleQueryStageExec =>
+      stage.computeStats().exists(_.sizeInBytes < plan.conf.maxBroadcastTableSizeInBytes)
     case _ => false
   }
 
   private def isSmallTable(plan: SparkPlan): Boolean = plan match {
     case _ if plan.containsPattern(PLAN_EXPRESSION) => false
     // Every executor must get the same rows, and a user's function must run just once for each.
+    case _ if !plan.deterministic => false
     case _ if plan.expressions.exists(ExpressionSupport.bridged(_).nonEmpty) => false
     case _: ProjectExec | _: FilterExec => isSmallTable(plan.children.head)
     case scan: FileSourceScanExec =>
-      val files = scan.relation.location
-      files.sizeInBytes <= plan.conf.autoBroadcastJoinThreshold && files.inputFiles.length <= MaxFiles
+      val size = scan.relation.location.sizeInBytes
+      size <= plan.conf.autoBroadcastJoinThreshold &&
+      size < plan.conf.maxBroadcastTableSizeInBytes / Expansion && fileCount(scan) <= MaxFiles
     case _ => false
+  }
+
+  /** Listing may ask a metastore, so the count stays on the table's node, which re-planning keeps. */
+  private def fileCount(scan: FileSourceScanExec): Int = {
+    val table = scan.logicalLink.flatMap(_.collectLeaves().headOption)
+    table.flatMap(_.getTagValue(FileCount)).getOrElse {
+      val count = scan.relation.location.inputFiles.length
+      table.foreach(_.setTagValue(FileCount, count))
+      count
+    }
   }
 }
 

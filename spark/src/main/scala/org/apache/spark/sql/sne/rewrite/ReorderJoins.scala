@@ -61,6 +61,7 @@ final class ReorderJoins(session: SparkSession) extends Rule[LogicalPlan] with J
       greedyOrder(costs, costs.inputs)
         .map(inner => withTail(inner.plan, region))
         .filter(costs.costOf(_).cost * MinGain < costs.costOf(plan).cost)
+        .filter(GuardingPruning.isKept(plan, _, joined))
     }
   }
 

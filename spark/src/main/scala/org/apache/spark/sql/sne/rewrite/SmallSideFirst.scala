@@ -43,7 +43,8 @@ private[rewrite] final class SmallSideFirst private (
   /** The better join, once the small side has been measured. */
   def improved: Option[Join] = Estimate.measuredRows(small).collect {
     case _ if canSend(small.stats) =>
-      join.copy(hint = if (isLeftSmall) JoinHint(Broadcast, None) else JoinHint(None, Broadcast))
+      val hint = if (isLeftSmall) JoinHint(Broadcast, None) else JoinHint(None, Broadcast)
+      Rewritten.mark(join.copy(hint = hint))
     case rows if canSendKeys(rows) =>
       val keys = smallKeys.map(Alias(_, "key")())
       val matches = largeKeys.zip(keys).map { case (own, key) => EqualTo(own, key.toAttribute) }
@@ -71,17 +72,25 @@ private[rewrite] final class SmallSideFirst private (
       case FullOuter => false
       case _ => isLeftSmall
     }
-    dropsUnmatched && isWorthSending(rows, rowBytes(smallKeys), KeysGain)
+    dropsUnmatched && isWorthSending(rows, keyBytes(rows), KeysGain)
   }
+
+  /** A string or nested key may be as long as its whole row. */
+  private def keyBytes(rows: Double): Double =
+    if (smallKeys.forall(key => UnsafeRow.isFixedLength(key.dataType))) rowBytes(smallKeys)
+    else if (Estimate.measuredRows(small).isEmpty) rowBytes(smallKeys)
+    else small.stats.sizeInBytes.toDouble / rows.max(1)
 
   /** Every core waits while its executor builds the table, and each executor has to hold it. */
   private def isWorthSending(rows: Double, bytesPerRow: Double, gain: Double): Boolean = {
     val context = session.sparkContext
     val heap =
       if (context.isLocal) Runtime.getRuntime.maxMemory else context.executorMemory.toLong << 20
-    val limit = math.min(
-      session.sessionState.conf.autoBroadcastJoinThreshold.toDouble * ThresholdFactor,
-      math.min(heap, Runtime.getRuntime.maxMemory) * HeapShare)
+    val conf = session.sessionState.conf
+    val limit = List(
+      conf.autoBroadcastJoinThreshold.toDouble * ThresholdFactor,
+      math.min(heap, Runtime.getRuntime.maxMemory) * HeapShare,
+      conf.maxBroadcastTableSizeInBytes * MaxSizeShare).min
     largeRows >= MinLargeRows && rows * bytesPerRow <= limit &&
     rows * gain * math.max(2, context.defaultParallelism) <= largeRows
   }
@@ -101,6 +110,9 @@ private[rewrite] object SmallSideFirst {
   private val ThresholdFactor = 12.0
   private val HeapShare = 1.0 / 32
 
+  /** A broadcast that reaches Spark's maximum fails the query. */
+  private val MaxSizeShare = 0.5
+
   private val Broadcast = Some(HintInfo(Some(BROADCAST)))
   private val NoBroadcast = Some(HintInfo(Some(NO_BROADCAST_HASH)))
 
@@ -109,8 +121,8 @@ private[rewrite] object SmallSideFirst {
     case join: Join if join.joinType == LeftSingle || join.children.exists(isBroadcast) => None
     case join @ ExtractEquiJoinKeys(_, leftKeys, rightKeys, condition, _, left, right, hint)
         if !isUsersOrDone(hint) && allowsBroadcast(session) &&
-          !(leftKeys ++ rightKeys).exists(key =>
-            !key.deterministic || ExpressionSupport.canFail(key)) &&
+          !(leftKeys ++ rightKeys).exists(ExpressionSupport.canFail) &&
+          Columns.keyRefusal(leftKeys ++ rightKeys).isEmpty && condition.forall(_.deterministic) &&
           Columns.refusal(left.output ++ right.output ++ condition).isEmpty =>
       val isLeftSmall = (isShuffled(left), isShuffled(right)) match {
         case (true, true) => None

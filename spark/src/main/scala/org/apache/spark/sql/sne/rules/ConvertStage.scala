@@ -16,7 +16,9 @@ final class ConvertStage(session: SparkSession) extends ColumnarRule {
       val stage =
         ReadSmallTablesInPlace.reveal(PostponeLargeShuffles.resume(PreviewExec.remove(plan)))
       Policy.of(session, stage).fold(stage) { policy =>
-        ReadSmallTablesInPlace.replace(new Converter(policy)(stage))
+        val converter = new Converter(policy)
+        val native = ReadSmallTablesInPlace.replace(converter(stage))
+        if (policy.rewrites) ReadSmallTablesInPlace.pruneFromDriver(native, converter(_)) else native
       }
     }
   }

@@ -1,11 +1,13 @@
 package org.apache.spark.sql.sne.rules
 
+import scala.annotation.tailrec
+
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft
 import org.apache.spark.sql.catalyst.plans.InnerLike
 import org.apache.spark.sql.execution.{FilterExec, ProjectExec, SparkPlan}
 import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, BroadcastNestedLoopJoinExec}
-import org.apache.spark.sql.sne.exec.{SneHashAggregateExec, SneProjectExec}
+import org.apache.spark.sql.sne.exec.{SneFilterExec, SneHashAggregateExec, SneProjectExec}
 import org.apache.spark.sql.sne.translate.ExpressionSupport
 
 /**
@@ -26,17 +28,39 @@ private[rules] object LateColumns {
     val arguments = AttributeSet(late.flatMap(_.references)) -- early.map(_.toAttribute)
     val kept = early ++ input.output.filter(arguments.contains)
     val below = SneProjectExec.from(ProjectExec(kept, input))
-    val byAttribute = AttributeMap(late.map(column => column.toAttribute -> column))
-    val dropping = plan
-      .mapChildren(child => if (child eq streamed) below else child)
-      .transformExpressionsUp { case used: Attribute =>
-        byAttribute.get(used).fold[Expression](used)(_.child)
-      }
-    val results = plan.output.map { column =>
-      byAttribute.get(column).fold[NamedExpression](column)(define(column, _))
+    val (rows, unread) = plan match {
+      case filter: FilterExec => filterInSteps(conjunctsOf(filter, late), late, below)
+      case join => (Operators.native(join.mapChildren(c => if (c eq streamed) below else c)), late)
     }
-    SneProjectExec.from(ProjectExec(results, Operators.native(dropping)))
+    val definitions = AttributeMap[NamedExpression](unread.map(c => c.toAttribute -> c))
+    SneProjectExec.from(ProjectExec(plan.output.map(c => definitions.getOrElse(c, c)), rows))
   }
+
+  /** In Spark's order, but that those which can run at any time go first. */
+  private def conjunctsOf(filter: FilterExec, late: Seq[Alias]): Seq[Expression] =
+    SneFilterExec.inSparksOrder(filter).sortBy { conjunct =>
+      !filter.condition.deterministic || ExpressionSupport.canFail(conjunct) ||
+      late.exists(isReadBy(conjunct))
+    }
+
+  /** Computes each column once, just before a conjunct reads it. Also gives those that none does. */
+  @tailrec
+  private def filterInSteps(
+      conjuncts: Seq[Expression],
+      late: Seq[Alias],
+      input: SparkPlan): (SparkPlan, Seq[Alias]) = {
+    val (ready, waiting) = conjuncts.span(conjunct => !late.exists(isReadBy(conjunct)))
+    val rows = ready.reduceOption(And).fold(input)(c => SneFilterExec.from(FilterExec(c, input)))
+    if (waiting.isEmpty) {
+      (rows, late)
+    } else {
+      val (due, later) = late.partition(isReadBy(waiting.head))
+      filterInSteps(waiting, later, SneProjectExec(rows.output ++ due, rows))
+    }
+  }
+
+  private def isReadBy(conjunct: Expression)(column: Alias): Boolean =
+    conjunct.references.contains(column.toAttribute)
 
   private def streamedChild(plan: SparkPlan): Option[SparkPlan] = Some(plan).collect {
     case filter: FilterExec => filter.child
@@ -55,9 +79,4 @@ private[rules] object LateColumns {
   private def isLate(column: Alias, plan: SparkPlan): Boolean =
     (plan.isInstanceOf[FilterExec] || !plan.references.contains(column.toAttribute)) &&
       column.deterministic && ExpressionSupport.canFail(column)
-
-  /** Keeps what a filter knew of the column's nulls. */
-  private def define(column: Attribute, definition: Alias): NamedExpression =
-    if (column.nullable || !definition.nullable) definition
-    else definition.withNewChildren(Seq(KnownNotNull(definition.child))).asInstanceOf[Alias]
 }
