@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 from py4j.protocol import Py4JJavaError
 from pyspark.errors.exceptions.captured import CapturedException
@@ -16,6 +17,9 @@ from .queries import Probed
 REFERENCE = {ENGINE: "false", "spark.sql.parquet.filterPushdown": "false"}
 # Spark evaluates a repeated part ahead of its guards, and so raises errors that SNE may miss.
 UNSHARED = {"spark.sql.subexpressionElimination.enabled": "false"}
+LAMBDA_VARIABLE_ID = re.compile(r"(_\d+)?#\d+")
+# Spark reads past a string that ends within a character, and gives whatever is there.
+CUT_CHARACTER = re.compile("([\udcc2-\udcf4]).{1,3}$", re.DOTALL)
 REFUSAL = re.compile(rf"Exception: (.*)\. Set {FALLBACK}")
 
 
@@ -44,6 +48,9 @@ class Oracle:
             self.reasons[f"Spark: {want.error}"] += 1
             return ""
         self.tally[route] += 1
+        # Any of the errors in the elements that a lambda is given is right.
+        if want.error and got.error and " -> " in str(query.text):
+            return ""
         if difference := compare.shape_difference(want, got):
             return difference
         arrange = list if query.is_ordered else sorted
@@ -51,13 +58,14 @@ class Oracle:
             return ""
         # The same values may have other bytes, as NaNs do.
         want, got, _ = self._run_both(query)
-        equal = compare.closely if query.is_approximate else compare.exactly
+        equal = compare.closely if query.is_approximate else _equal_where_defined
         return compare.outcome_difference(want, got, ordered=query.is_ordered, equal=equal)
 
     def _run_both(self, query, *fetch):
         def run(settings):
             with configured(self.spark, settings):
-                return execute(self.spark, str(query.text), *fetch)
+                outcome = execute(self.spark, str(query.text), *fetch)
+            return replace(outcome, schema=LAMBDA_VARIABLE_ID.sub("", outcome.schema))
 
         want = run({**REFERENCE, **(UNSHARED if query.misses_no_error else {})})
         if want.error and not query.misses_no_error:
@@ -97,6 +105,12 @@ class Oracle:
             Probed(*pair, frozenset(row for row, marks in outcome.rows if marks[position] == "x"))
             for position, pair in enumerate(candidates)
         ]
+
+
+def _equal_where_defined(want, got):
+    if isinstance(want, str) and isinstance(got, str):
+        return CUT_CHARACTER.sub(r"\1", want) == CUT_CHARACTER.sub(r"\1", got)
+    return compare.exactly(want, got)
 
 
 def _fetch_encoded(frame):

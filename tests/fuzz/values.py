@@ -16,7 +16,7 @@ WORDS += ["a long common prefix ", " "]
 ODD_TEXTS = ["", "  ", "\t", "\n", "\r\n", "\0", "\x7f", "%", "_", "\\", "'", '"', "$1", ".", "*"]
 ODD_TEXTS += list("\xe9\xdf\u0130\u0131\u03a3\u01c5\ufb01\u0301\u0663\u65e5\u3000\xa0\u2028\ufffd")
 ODD_TEXTS += ["\U0001f600", "\U00010400", "z" * 70]
-# None ends within a character, where Spark's `substring` reads past the string.
+# None ends within a character, for which Spark has no determined results.
 MALFORMED = [b"\x80", b"\xff", b"\xc3a", b"\xe2\x82a", b"\xf0\x9fab", b"\xc0\x80", b"\xed\xa0\x80"]
 
 # In UTC: clock changes in the fuzzer's zones, calendar changes, leap days and ends of years.

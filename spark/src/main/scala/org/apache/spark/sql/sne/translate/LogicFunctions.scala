@@ -55,7 +55,9 @@ object LogicFunctions extends FunctionFamily {
       val members = Literal(new GenericArrayData(set.toSeq), ArrayType(value.dataType))
       SameAs(ArrayContains(members, value))
     case InSet(value, set) => inSet(value, set)
-    case e: InSubqueryExec if e.plan.output.length == 1 => inSet(e.child, e.values().get)
+    // Until its stage runs, a pruning subquery shows all the columns of its table.
+    case e: InSubqueryExec if e.isDynamicPruning || e.plan.output.length == 1 =>
+      inSet(e.child, e.values().get)
 
     case e: Cast if e.child.dataType == e.dataType => SameAs(e.child)
     // `raise_error` has the null type too, and must still run.
