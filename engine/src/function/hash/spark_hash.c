@@ -81,8 +81,41 @@ SNE_INLINE uint64_t xxhash64_at(const void *values, uint32_t row, uint64_t seed,
   return XXH64(buffer, is_long(storage) ? 8 : 4, seed);
 }
 
+SNE_INLINE uint32_t mix_if(bool is_wanted, uint32_t hash, uint32_t word) {
+  return hash ^ ((hash ^ sne_murmur3_mix(hash, word)) & -(uint32_t)is_wanted);
+}
+
+// Lengths vary from row to row, so branches on them are mispredicted. Strings within their views
+// take every step, masked, which also vectorises; longer ones are left for a second pass.
+SNE_INLINE void murmur3_strings(const sne_string *restrict strings, const uint8_t *restrict nulls,
+                                uint32_t count, uint32_t *restrict hashes) {
+  const uint32_t *words = (const uint32_t *)strings;
+  uint32_t longest = 0;
+  for (size_t i = 0; i < count; i++) {
+    const uint32_t length = words[4 * i], a = words[4 * i + 1], b = words[4 * i + 2];
+    const uint32_t c = words[4 * i + 3];
+    const int32_t tail = (int32_t)(length < 4 ? a : length < 8 ? b : c);
+    uint32_t hash =
+        mix_if(length >= 12, mix_if(length >= 8, mix_if(length >= 4, hashes[i], a), b), c);
+    hash = mix_if(length % 4 > 0, hash, (uint32_t)((int32_t)((uint32_t)tail << 24) >> 24));
+    hash = mix_if(length % 4 > 1, hash, (uint32_t)((int32_t)((uint32_t)tail << 16) >> 24));
+    hash = mix_if(length % 4 > 2, hash, (uint32_t)((int32_t)((uint32_t)tail << 8) >> 24));
+    const uint32_t is_done = (length <= SNE_STRING_INLINE) & (nulls[i] ^ 1U);
+    hashes[i] ^= (hashes[i] ^ sne_murmur3_finish(hash, length)) & -is_done;
+    longest = SNE_MAX(longest, length);
+  }
+  for (uint32_t i = 0; longest > SNE_STRING_INLINE && i < count; i++) {
+    if (strings[i].length <= SNE_STRING_INLINE || nulls[i]) continue;
+    hashes[i] = murmur3_bytes((sne_bytes){strings[i].pointer, strings[i].length}, hashes[i]);
+  }
+}
+
 SNE_INLINE void murmur3_loop(const void *restrict values, const uint8_t *restrict nulls,
                              uint32_t count, uint32_t *restrict hashes, sne_storage storage) {
+  if (storage == SNE_VIEW) {
+    murmur3_strings(values, sne_flags_or_none(nulls), count, hashes);
+    return;
+  }
   if (!nulls) {
     for (uint32_t i = 0; i < count; i++) hashes[i] = murmur3_at(values, i, hashes[i], storage);
     return;
