@@ -25,8 +25,42 @@ sne_status sne_plan_unpack(const ProtobufCMessageDescriptor *descriptor, sne_byt
   return *message ? SNE_OK : SNE_FAIL(SNE_ERROR_INTERNAL, "cannot decode a %s", descriptor->name);
 }
 
+static bool is_valid_type(const Sne__Plan__Type *type) {
+  if (!type || (uint32_t)type->kind > SNE_MAP) return false;
+  switch ((sne_kind)type->kind) {
+    case SNE_DECIMAL:
+      return type->precision <= SNE_MAX_PRECISION && (uint32_t)type->scale <= type->precision;
+    case SNE_ARRAY: return type->n_children == 1;
+    case SNE_MAP:
+      return type->n_children == 2 && type->children[0]->kind == SNE__PLAN__TYPE__KIND__ARRAY &&
+             type->children[1]->kind == SNE__PLAN__TYPE__KIND__ARRAY;
+    default: return true;
+  }
+}
+
+// Arguments come before their users, and children before their one parent. So following the links
+// ends, and making the operators takes a step for each node.
+static SNE_STATUS check_links(const Sne__Plan__Plan *plan, sne_arena *arena) {
+  bool is_valid = true;
+  for (size_t i = 0; i < plan->n_expressions; i++) {
+    if (plan->expressions[i]->kind_case != SNE__PLAN__EXPRESSION__KIND_CALL) continue;
+    const Sne__Plan__Call *call = plan->expressions[i]->call;
+    for (size_t a = 0; a < call->n_arguments; a++) is_valid &= call->arguments[a] < i;
+  }
+  bool *has_parent;
+  SNE_SCRATCH_ZEROED(has_parent, arena, plan->n_nodes);
+  for (size_t i = 0; i < plan->n_nodes; i++) {
+    for (size_t c = 0; is_valid && c < plan->nodes[i]->n_children; c++) {
+      const uint32_t child = plan->nodes[i]->children[c];
+      is_valid = child < i && !has_parent[child];
+      if (is_valid) has_parent[child] = true;
+    }
+  }
+  return is_valid ? SNE_OK : SNE_FAIL(SNE_ERROR_INTERNAL, "the plan has an invalid link");
+}
+
 static SNE_STATUS decode_type(const Sne__Plan__Type *message, sne_arena *arena, sne_type *type) {
-  if (!message || (uint32_t)message->kind > SNE_MAP || message->precision > SNE_MAX_PRECISION) {
+  if (!is_valid_type(message)) {
     return SNE_FAIL(SNE_ERROR_INTERNAL, "the plan has an invalid type");
   }
   const sne_kind kind = (sne_kind)message->kind;
@@ -66,6 +100,7 @@ sne_status sne_plan_decode(sne_bytes encoded, sne_memory *memory, const sne_plan
   SNE_TRY(sne_plan_unpack(&sne__plan__plan__descriptor, encoded, &arena, &unpacked));
   const Sne__Plan__Plan *message = unpacked;
   if (!message->n_nodes) return SNE_FAIL(SNE_ERROR_INTERNAL, "the plan has no nodes");
+  SNE_TRY(check_links(message, &arena));
 
   sne_type *expression_types;
   SNE_SCRATCH(expression_types, &arena, message->n_expressions);
