@@ -8,10 +8,8 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 import harness  # noqa: E402
+from applications import QUICK_JIT  # noqa: E402
 from sne.session import jar, start_spark  # noqa: E402
-
-# Short queries end before the optimising compiler's work pays off.
-QUICK_JIT = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"
 
 _database_numbers = itertools.count()
 

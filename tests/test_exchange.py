@@ -63,6 +63,16 @@ def test_ranges_give_a_total_order(spark, check, order):
     assert "SneShuffleExchange" in check(f"SELECT * FROM fact ORDER BY {order}", ordered=True).nodes
 
 
+def test_ranges_are_even_though_their_inputs_are_not(spark):
+    spark.sql("CREATE TABLE uneven USING parquet AS SELECT id FROM range(0, 200000, 1, 1)")
+    spark.sql("INSERT INTO uneven SELECT id FROM range(-3000, 0, 1, 6)")
+    spark.conf.set("spark.sql.files.minPartitionNum", "7")
+    ranges = "SELECT /*+ REPARTITION_BY_RANGE(8, id) */ id FROM uneven"
+    outcome = run_on_sne(spark, f"SELECT count(*) FROM ({ranges}) GROUP BY spark_partition_id()")
+    assert len(outcome.rows) == 8, outcome.message
+    assert all(15_000 < size < 36_000 for (size,) in outcome.rows)
+
+
 @pytest.mark.usefixtures("both_modes")
 @pytest.mark.parametrize(
     ("query", "count"),

@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.catalyst.util.truncatedString
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
+import org.apache.spark.sql.sne.exchange.Exchanges
 import org.apache.spark.sql.sne.native.Counter
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.stage.{Fragment, SneExec, StageBuilder}
@@ -48,7 +49,8 @@ case class SneHashAggregateExec(
       stage.columns(this, stage.child(child), groupingExpressions ++ calls.arguments)
     val (keyColumns, argumentColumns) = columns.splitAt(groupingExpressions.length)
 
-    val aggregate = proto.Aggregate.newBuilder().setIsPartial(isPartial)
+    // What a partial aggregate hands on depends on memory, and a retry must give the same checksums.
+    val aggregate = proto.Aggregate.newBuilder().setIsPartial(isPartial && !Exchanges.checksumsRows)
     keyColumns.foreach(aggregate.addKeys)
     calls.translate(argumentColumns, stage.expressions).foreach(aggregate.addCalls(_))
     val keys = groupingExpressions.map(_.toAttribute)
