@@ -56,7 +56,8 @@ typedef struct sne_host {
   // Has the host read an input's current split itself, as a stream of rows of the scan's columns.
   sne_status (*open_split_rows)(void *self, uint32_t input, sne_handle *stream);
 
-  // A spill file is written once, then read from its start any number of times.
+  // A spill file is written once, then read from its start any number of times. A write of no
+  // bytes says that it is complete, so that it need not stay open while it waits.
   sne_status (*create_spill)(void *self, sne_handle *spill);
   sne_status (*write_spill)(void *self, sne_handle spill, const void *data, size_t size);
   sne_status (*open_spill)(void *self, sne_handle spill, sne_handle *stream);

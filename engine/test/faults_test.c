@@ -118,7 +118,7 @@ static const char *fault_of(const task_result *result, const task_result *wanted
   if (result->granted) return "memory is still granted";
   if (sne_memory_in_use()) return "the engine still holds memory";
   if (result->status == SNE_OK) {
-    if (injected == SNE_ERROR_HOST) return "the host's failure was ignored";
+    if (result->must_fail) return "the host's failure was ignored";
     const bool is_right =
         result->row_count == wanted->row_count && result->digest == wanted->digest;
     return is_right ? NULL : "the rows are wrong";

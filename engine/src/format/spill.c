@@ -17,6 +17,7 @@ struct sne_spill {
 
   sne_block_hints *hints;
   sne_buffer unwritten;
+  bool is_complete;
 
   uint64_t unread_rows;
   sne_stream stream;  // opened by the first read, and closed by the last
@@ -72,6 +73,10 @@ sne_status sne_spill_write(sne_spill *spill, const sne_batch *batch) {
 
 sne_status sne_spill_rewind(sne_spill *spill) {
   SNE_TRY(flush(spill));
+  if (spill->file != SNE_NO_HANDLE && !spill->is_complete) {
+    SNE_TRY(spill->host->write_spill(spill->host->self, spill->file, "", 0));
+  }
+  spill->is_complete = true;
   sne_buffer_free(&spill->unwritten);
   stop_reading(spill);
   spill->unread_rows = spill->row_count;

@@ -36,6 +36,8 @@ typedef struct task_host {
   uint32_t streams_opened[TASK_HOST_INPUTS];
   file files[MAX_FILES];
   uint32_t file_count;
+  bool is_evaluating;  // until the stream of results is closed
+  bool has_failed_for_good;
   bytes *pieces;  // NULL, or where to keep the output
 } task_host;
 
@@ -69,12 +71,13 @@ static bytes read_path(const char *path) {
 
 // The host's calls
 
-#define MAY_FAIL(self)                                                    \
-  do {                                                                    \
-    if (((task_host *)(self))->fault && ((task_host *)(self))->fault()) { \
-      return SNE_FAIL(SNE_ERROR_HOST, "the host failed in %s", __func__); \
-    }                                                                     \
-  } while (0)
+SNE_INLINE sne_status maybe_fail(task_host *host, const char *call) {
+  if (!host->fault || !host->fault()) return SNE_OK;
+  host->has_failed_for_good = !host->is_evaluating;
+  return SNE_FAIL(SNE_ERROR_HOST, "the host failed in %s", call);
+}
+
+#define MAY_FAIL(self) SNE_TRY(maybe_fail(self, __func__))
 
 static sne_handle add_file(task_host *host, bytes content, bool owns_content) {
   if (host->file_count == MAX_FILES) abort();
@@ -115,6 +118,7 @@ static sne_status report_damage(SNE_UNUSED void *self, SNE_UNUSED sne_handle str
 }
 
 static void close_file(void *self, sne_handle handle) {
+  ((task_host *)self)->is_evaluating = false;
   file *closed = &((task_host *)self)->files[handle];
   if (closed->owns_content) free(closed->content.data);
   *closed = (file){0};
@@ -154,6 +158,7 @@ static sne_status open_spill(void *self, sne_handle spill, sne_handle *stream) {
 
 static sne_status evaluate(void *self, SNE_UNUSED uint32_t function, sne_bytes rows,
                            sne_handle *stream) {
+  ((task_host *)self)->is_evaluating = true;
   MAY_FAIL(self);
   bytes copy = {0};
   append(&copy, rows.data, rows.size);
@@ -238,6 +243,7 @@ static task_result run(const char *name, task_host *self) {
   for (uint32_t i = 0; i < self->file_count; i++) close_file(self, (sne_handle)i);
   free(plan.data);
   result.granted = self->granted;
+  result.must_fail = self->has_failed_for_good;
   return result;
 }
 

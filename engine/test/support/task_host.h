@@ -29,6 +29,7 @@ typedef struct task_result {
   uint64_t digest;  // of an output of rows, whatever their order
   int64_t spilled_bytes;
   size_t granted;  // after the task is closed
+  bool must_fail;  // a call failed, and not the evaluation of rows, which may be tried again
 } task_result;
 
 // Called before each host call that can fail, and says whether it does.

@@ -50,18 +50,17 @@ private[native] object Ballast {
     chunks.filterInPlace(now - _.neededAt < KeptNanoseconds)
   }
 
-  /**
-   * Stays well clear of a full heap. Catching the OutOfMemoryError would be too late, since YARN
-   * has the JVM kill itself on the first.
-   */
+  /** Stays well clear of a full heap: on YARN even an error that is caught kills the JVM. */
   private def addChunk(): Boolean = oldGeneration.exists { old =>
     val heap = Runtime.getRuntime.maxMemory()
-    val count = chunks.length
-    heap - old.getUsage.getUsed > heap / 4 + ChunkSize && {
-      val zeros = new Array[Byte](ArraySize)
-      Engine.discardZeros(zeros)
-      chunks += new Chunk(new SoftReference(zeros), System.nanoTime())
-      size > count * ChunkSize // or else the collector made room by taking the others
+    val before = size
+    if (heap - old.getUsage.getUsed > heap / 4 + ChunkSize) {
+      try {
+        val zeros = new Array[Byte](ArraySize)
+        Engine.discardZeros(zeros)
+        chunks += new Chunk(new SoftReference(zeros), System.nanoTime())
+      } catch { case _: OutOfMemoryError => () }
     }
+    size > before // the collector may have made room by taking the others
   }
 }

@@ -64,7 +64,7 @@ private[native] final class Host(
 
   def writeSpill(spill: Int, address: Long, size: Long): Unit = {
     checkCancelled()
-    spills(spill).write(address, size)
+    if (size > 0) spills(spill).write(address, size) else spills(spill).open().close()
   }
 
   def openSpill(spill: Int): Long = add(streams, spills(spill).open())
