@@ -22,6 +22,11 @@ def test_function_is_no_fallback_and_sees_only_selected_rows(check):
     assert "bridged=[digits]" in outcome.plan
 
 
+def test_function_is_called_for_every_row_of_a_dictionary(spark, check):
+    spark.sql("CREATE TABLE few USING parquet AS SELECT string(id % 3) AS s FROM range(5000)")
+    assert check("SELECT sum(size(digits(s))) FROM few").host_rows == 5000
+
+
 def test_its_failure_is_sparks(check):
     assert check("SELECT digits(s) FROM t").error == "FAILED_EXECUTE_UDF"
     assert len(check("SELECT digits(s) FROM t LIMIT 3").rows) == 3

@@ -22,3 +22,5 @@ SELECT g, listagg(s), listagg(s, ', ') WITHIN GROUP (ORDER BY s DESC), listagg(s
 SELECT * FROM (SELECT g, s, m, id FROM t) PIVOT (sum(m), count(id) FOR s IN ('0', 'long text 1', 'none', NULL AS missing));
 SELECT collect_list(i), collect_set(s), median(i), percentile_approx(i, 0.5), approx_count_distinct(i), max_by(s, i), listagg(s), mode(i), bit_and(i) FROM t WHERE id % 10 = 11;
 SELECT id, collect_list(s) OVER (PARTITION BY g ORDER BY id ROWS BETWEEN 3 PRECEDING AND 1 FOLLOWING), median(i) OVER (PARTITION BY g), max_by(s, i) OVER (PARTITION BY g ORDER BY id), approx_count_distinct(i) OVER (PARTITION BY g ORDER BY id) FROM t WHERE id < 300;
+-- A value that can fail is computed only for the row that is picked.
+SELECT g, first(100 DIV (id - 9)), min_by(concat(s, 100 DIV (id - 9)), id), max_by(int(string(id)), i) FILTER (WHERE id > 20) FROM t GROUP BY g;

@@ -94,7 +94,8 @@ static SNE_STATUS bind_call(sne_expr *expr, uint32_t position, const Sne__Plan__
     expr->column = expr->column == SNE_NO_COLUMN ? column : SNE_MANY_COLUMNS;
   }
   // No result may be looked up by the value of a column.
-  if (call->is_volatile) expr->column = SNE_MANY_COLUMNS;
+  const bool calls_user = strcmp(call->name, "spark") == 0 && call->n_options && call->options[0];
+  if (call->is_volatile || calls_user) expr->column = SNE_MANY_COLUMNS;
   return expr->form == SNE_FORM_KERNEL ? bind_kernel(expr) : SNE_OK;
 }
 

@@ -50,7 +50,9 @@ case class SneHashAggregateExec(
     val (keyColumns, argumentColumns) = columns.splitAt(groupingExpressions.length)
 
     // What a partial aggregate hands on depends on memory, and a retry must give the same checksums.
-    val aggregate = proto.Aggregate.newBuilder().setIsPartial(isPartial && !Exchanges.checksumsRows)
+    val maySplitGroups = isPartial && !Exchanges.checksumsRows &&
+      !aggregateExpressions.exists(e => !merges(e) && Aggregates.needsWholeGroups(e.aggregateFunction))
+    val aggregate = proto.Aggregate.newBuilder().setIsPartial(maySplitGroups)
     keyColumns.foreach(aggregate.addKeys)
     calls.translate(argumentColumns, stage.expressions).foreach(aggregate.addCalls(_))
     val keys = groupingExpressions.map(_.toAttribute)

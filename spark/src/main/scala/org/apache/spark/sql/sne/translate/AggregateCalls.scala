@@ -5,7 +5,7 @@ import scala.collection.mutable
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.{AggregateFunction, DeclarativeAggregate}
 import org.apache.spark.sql.sne.proto
-import org.apache.spark.sql.sne.translate.aggregates.NativeAggregate
+import org.apache.spark.sql.sne.translate.aggregates.{LatePick, NativeAggregate, Recipe}
 
 /**
  * The native aggregate calls of one node, each made once however many functions need it.
@@ -30,8 +30,10 @@ final class AggregateCalls {
         If(holds, argument, Literal(null, argument.dataType))
       case _ => argument
     }
-    val parts = Aggregates.recipe(function).parts.map(p => p.copy(arguments = p.arguments.map(guarded)))
-    new Aggregated(function, parts.map(add(_, merges = false, filter)))
+    val late = LatePick.of(function)
+    val recipe = Aggregates.recipe(late.fold(function)(_.function))
+    val parts = recipe.parts.map(part => part.copy(arguments = part.arguments.map(guarded)))
+    new Aggregated(function, recipe, parts.map(add(_, merges = false, filter)), late)
   }
 
   /** Merges `input`, the columns of Spark's buffer. */
@@ -40,7 +42,7 @@ final class AggregateCalls {
     val parts = recipe.parts.zip(recipe.fromBuffer(input)).map { case (part, earlier) =>
       part.copy(arguments = earlier, outputs = earlier.map(_.dataType))
     }
-    new Aggregated(function, parts.map(add(_, merges = true, None)))
+    new Aggregated(function, recipe, parts.map(add(_, merges = true, None)), None)
   }
 
   /** What the calls read: expressions over the node's input. */
@@ -76,15 +78,20 @@ final class AggregateCalls {
 /** What becomes of one function, as expressions over the `outputs` of its [[AggregateCalls]]. */
 final class Aggregated private[translate] (
     function: AggregateFunction,
-    outputs: Seq[Seq[Attribute]]) {
+    recipe: Recipe,
+    outputs: Seq[Seq[Attribute]],
+    late: Option[LatePick]) {
 
   /** Spark's aggregation buffer. */
-  def buffer: Seq[Expression] = Aggregates.recipe(function).toBuffer(outputs)
+  def buffer: Seq[Expression] = {
+    val columns = recipe.toBuffer(outputs)
+    late.fold(columns)(_.valueOf(columns.head) +: columns.tail)
+  }
 
   def result: Expression = function match {
     case declared: DeclarativeAggregate =>
       val slots = AttributeMap(declared.aggBufferAttributes.zip(buffer))
       declared.evaluateExpression.transformUp { case slot: Attribute => slots(slot) }
-    case _ => Aggregates.recipe(function).result.get(outputs)
+    case _ => recipe.result.get(outputs)
   }
 }

@@ -2,18 +2,25 @@ package org.apache.spark.sql.sne.translate
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
-import org.apache.spark.sql.sne.translate.aggregates.{Recipe, Recipes}
+import org.apache.spark.sql.sne.translate.aggregates.{LatePick, Recipe, Recipes}
 
 /** What the planner may ask about an aggregate function. `AggregateCalls` makes the native calls. */
 object Aggregates {
 
   /** Why the engine cannot fold rows into `function`. */
   def refusal(function: AggregateFunction): Option[String] =
-    mergeRefusal(function)
-      .orElse(Columns.refusal(recipe(function).parts.flatMap(_.arguments)))
-      .orElse(Option.when(skippedArguments(function).exists(ExpressionSupport.canFail)) {
-        s"${function.prettyName} of an argument that can fail and that Spark may not evaluate"
-      })
+    mergeRefusal(function).orElse {
+      val late = LatePick.of(function)
+      val folded = late.fold(function)(_.function)
+      Columns
+        .refusal(recipe(folded).parts.flatMap(_.arguments) ++ late.map(_.value))
+        .orElse(Option.when(skippedArguments(folded).exists(ExpressionSupport.canFail)) {
+          s"${function.prettyName} of an argument that can fail and that Spark may not evaluate"
+        })
+    }
+
+  /** Whether its groups must be whole when they leave the aggregate, even a partial one. */
+  def needsWholeGroups(function: AggregateFunction): Boolean = LatePick.of(function).nonEmpty
 
   /** Why the engine cannot merge buffers of `function`, whatever its arguments are. */
   def mergeRefusal(function: AggregateFunction): Option[String] =

@@ -9,10 +9,14 @@ private[translate] object Bridge {
   /**
    * The engine computes the largest parts that cannot fail, as arguments. All else stays in Spark's
    * form, which alone knows for which rows, and in what order, it evaluates its children.
+   *
+   * The option says that it calls a user's function. That gets every row, even those of a repeated
+   * value, since many that are not pure are not marked so.
    */
   def call(expression: Expression): NativeCall = NativeCall(
     "spark",
     expression.children.flatMap(arguments),
+    EngineCall.flags(expression.exists(ExpressionSupport.isUserFunction)),
     risk = Risk.Fails,
     laziness = Some(Laziness.EAGER))
 
