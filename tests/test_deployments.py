@@ -160,7 +160,7 @@ def run_tpcds_under_fire(spark, cluster):
         for blow in range(4):
             if has_ended.wait(chance.uniform(0.05, 0.6)):
                 return
-            latest = context.taskScheduler().nextTaskId().get() - 1
+            latest = context.taskScheduler().nextTaskId() - 1
             killed["tasks"] += context.killTaskAttempt(latest, chance.random() < 0.5, "a test")
             if kills_executor and blow == 1 and executor_count(spark) == 2:
                 chance.choice(cluster.executors()).kill()
@@ -179,6 +179,7 @@ def run_tpcds_under_fire(spark, cluster):
             difference = answers.difference(query, got)
             assert not difference, f"{query.name}: {difference}"
             harness.assert_native(got)
+            print(query.name, killed, flush=True)
     return killed
 
 
@@ -227,7 +228,6 @@ class TestOneApplication:
 
     def test_tpcds_while_tasks_and_executors_are_killed(self, run, cluster):
         killed = run(run_tpcds_under_fire, cluster)
-        print(killed)
         assert killed["tasks"] > 0
         assert killed["executors"] > 0
 
