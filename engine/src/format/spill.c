@@ -65,7 +65,10 @@ sne_status sne_spill_write(sne_spill *spill, const sne_batch *batch) {
   const sne_batch own = {batch->columns, spill->column_count, batch->count};
   for (uint32_t offset = 0; offset < own.count;) {
     SNE_TRY(sne_block_write(&own, &offset, own.count, spill->hints, &spill->unwritten));
-    if (spill->unwritten.size >= WRITE_SIZE) SNE_TRY(flush(spill));
+    // Long values need a large buffer even if they compress to little.
+    if (spill->unwritten.size >= WRITE_SIZE || spill->unwritten.capacity > MAX_KEPT_SIZE) {
+      SNE_TRY(flush(spill));
+    }
   }
   spill->row_count += own.count;
   return SNE_OK;
