@@ -97,7 +97,11 @@ class Oracle:
 
     def _probe(self, candidates):
         flags = ", ".join(f"if(attempt(struct({e})) IS NULL, 'x', '.')" for e, _ in candidates)
-        outcome = execute(self.spark, f"SELECT id, concat({flags}) FROM t")
+        # After an error, Spark's map builder keeps views of the row's keys and reads them again.
+        # A scan reuses that memory, which can crash the JVM; a sort does not.
+        outcome = execute(
+            self.spark, f"SELECT id, concat({flags}) FROM (SELECT * FROM t SORT BY id)"
+        )
         if outcome.error:
             alone = ([pair] for pair in candidates if len(candidates) > 1)
             return [item for single in alone for item in self._probe(single)]

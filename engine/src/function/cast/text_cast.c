@@ -25,15 +25,6 @@ SNE_INLINE uint8_t *write_double(uint8_t *out, const sne_call *call, uint32_t ro
   return sne_print_float(out, SNE_ARGUMENT(double, call, 0, row), true);
 }
 
-static uint8_t *write_wide_number(uint8_t *out, sne_uint128 value, uint32_t width) {
-  if (value >> 64 == 0) return sne_text_write_number(out, (uint64_t)value, width);
-  const uint32_t low_digits = 19;
-  const uint64_t split = (uint64_t)sne_powers_of_ten[low_digits];
-  out = sne_text_write_number(out, (uint64_t)(value / split),
-                              SNE_MAX(width, low_digits) - low_digits);
-  return sne_text_write_digits(out, (uint64_t)(value % split), low_digits);
-}
-
 // Puts a point before the last `places` digits.
 SNE_INLINE uint8_t *insert_point(uint8_t *end, uint32_t places) {
   if (places == 0) return end;
@@ -51,9 +42,9 @@ SNE_INLINE uint8_t *write_decimal(uint8_t *out, const sne_call *call, uint32_t r
   const uint32_t scale = (uint32_t)call->arguments[0].type->scale;
   if (value < 0) *out++ = '-';
   if (call->plan->options[0] || scale <= 6 || magnitude >= sne_powers_of_ten[scale - 6]) {
-    return insert_point(write_wide_number(out, (sne_uint128)magnitude, scale + 1), scale);
+    return insert_point(sne_text_write_wide_number(out, (sne_uint128)magnitude, scale + 1), scale);
   }
-  uint8_t *end = write_wide_number(out, (sne_uint128)magnitude, 1);
+  uint8_t *end = sne_text_write_wide_number(out, (sne_uint128)magnitude, 1);
   const uint32_t places = (uint32_t)(end - out) - 1;
   end = sne_text_write_word(insert_point(end, places), "E-");
   return sne_text_write_number(end, scale - places, 1);
