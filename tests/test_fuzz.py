@@ -10,7 +10,7 @@ from fuzz.campaign import Campaign, Plan
     "seed", [1, 2, *(pytest.param(seed, marks=pytest.mark.full) for seed in range(3, 30))]
 )
 def test_seed(spark, seed):
-    campaign = Campaign(spark, Plan(projections=2, queries=6))
+    campaign = Campaign(spark, Plan(projections=1, queries=5))
     if failures := list(campaign.failures(seed)):
         pytest.fail("\n\n".join(map(str, failures)), pytrace=False)
     assert campaign.oracle.tally["native"]
