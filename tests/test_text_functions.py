@@ -140,7 +140,7 @@ def test_like_with_patterns_from_the_data(table, agree):
 
 
 ATOMS = r"""a a b A é 0 . . \. \d \D \w \W \s \S \n [ab] [^a] [A-b] [\w-.] [^\W0] [é-ж]
-    \p{L} \P{Alpha} \Qa.\E \x41"""
+    \p{L} \P{Alpha} \Qa.\E \x41 \0141 \0400 [\00-\040] \P{ASCII} [^\p{Cntrl}]"""
 ASSERTIONS = r"^ $ \b \B \z \Z (?i) (?m) (?s) (?=a) (?!\d) (?<=b) (?<!a)"
 QUANTIFIERS = "* + ? *? +? ?? *+ {2} {1,2} {0,}"
 

@@ -13,7 +13,7 @@ SELECT elt(n, s, u) FROM t;
 SELECT split(s, u || '(') FROM t;
 SELECT lpad(binary(s), n) FROM t;
 -- Spark stops at the first null argument.
-SELECT locate(u, string(1 DIV (id - 8)), 1), split_part(s, string(1 DIV (id - 6)), 1), levenshtein(u, string(2 DIV (id - 8))) FROM t;
+SELECT locate(u, string(1 DIV (id - 8)), 1), split_part(s, string(1 DIV (id - 6)), 1), levenshtein(u, string(2 DIV (id - 8))), concat(u, string(3 DIV (id - 8))) FROM t;
 SET spark.sql.mapKeyDedupPolicy=LAST_WIN;
 SET spark.sql.icu.caseMappings.enabled=false;
 SELECT id, str_to_map(s), str_to_map(s || ',k:w', ',', u), initcap(s) FROM t;

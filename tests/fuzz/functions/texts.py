@@ -13,7 +13,17 @@ URLS = [
     "/relative/path?a=b",
 ]
 REGEXES = ["a", "(a)(b)?", r"(\d+)", r"(\w+)\s", "^(.)", "(.)$", "([^a-c]*)", "(?i)(s)", r"\b(.)"]
-REGEXES += ["(a|ab)(c|)", r"(\p{L}{2})", "(?<=a)(.)", "()", "(", r"(.)\1", "(?s)(.+?) "]
+REGEXES += [
+    "(a|ab)(c|)",
+    r"(\p{L}{2})",
+    "(?<=a)(.)",
+    "()",
+    "(",
+    r"(.)\1",
+    r"(\P{ASCII})",
+    r"\040",
+    "(?s)(.+?) ",
+]
 
 
 def like_pattern(rng):
@@ -102,7 +112,7 @@ SIGNATURES = [
     f"binary = encode({{string}}, {{{CHARSETS}}})",
     f"string = decode({{binary}}, {{{CHARSETS}}})",
     "string = format_number({NUMBER}, {small})",
-    "string = format_number({NUMBER}, {'#,##0.00'|'#.##'|'0'|'#,###.0#'})",
+    "string = format_number({NUMBER}, {'#,##0.00'|'#.##'|'0'|'#,###'|'#,###.0#'})",
     "string = format_string({'%d'|'%+,9d'|'%-5x.'|'%020X'|'%o'}, {INTEGRAL})",
     "string = format_string({'%f'|'%.0f'|'%+,012.2f'|'%-9.15f.'}, {FLOATING})",
     "string = format_string({'%s%s'|'%6s%%%-6s'|'%.2s %s'}, {string}, {NUMBER})",

@@ -25,25 +25,13 @@ SNE_INLINE sne_row_outcome validate_utf8_row(sne_call *call, uint32_t row) {
 }
 SNE_ROW_KERNEL(validate_utf8)
 
-// How many of the next bytes could start one character; at least 1.
-static size_t valid_start_size(sne_cursor in) {
-  const uint8_t first = in.at[0];
-  const size_t most = SNE_MIN(sne_text_character_size(first), sne_cursor_rest(in).size);
-  const uint8_t lowest = first == 0xe0 ? 0xa0 : first == 0xf0 ? 0x90 : 0x80;
-  const uint8_t highest = first == 0xed ? 0x9f : first == 0xf4 ? 0x8f : 0xbf;
-  if (most == 1 || in.at[1] < lowest || in.at[1] > highest) return 1;
-  size_t size = 2;
-  while (size < most && (in.at[size] & 0xc0) == 0x80) size++;
-  return size;
-}
-
 SNE_INLINE sne_row_outcome make_valid_utf8_row(sne_call *call, uint32_t row) {
   const sne_string *string = sne_string_argument(call, 0, row);
   if (sne_text_is_valid(string)) return sne_text_put_unchanged(call, row);
   SNE_TEXT_RESERVE(start, call, 3 * (size_t)string->length);
   uint8_t *out = start;
   for (sne_cursor in = sne_cursor_over(sne_text_of(string)); !sne_cursor_is_done(&in);) {
-    const sne_bytes next = {in.at, valid_start_size(in)};
+    const sne_bytes next = {in.at, sne_text_well_formed_size(sne_cursor_rest(in))};
     out = sne_text_is_valid_utf8(next) ? sne_text_write(out, next)
                                        : sne_text_write_word(out, "\xef\xbf\xbd");
     in.at += next.size;

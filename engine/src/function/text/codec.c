@@ -2,6 +2,10 @@
 // SNE_ROW_INVALID, so the call's `ansi` chooses between Spark's error and null.
 #include "function/text/text.h"
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 // A line of MIME's Base64 holds this many bytes.
 #define LINE_BYTES 57
 
@@ -52,9 +56,46 @@ SNE_INLINE uint8_t *write_base64_group(uint8_t *out, uint32_t first, uint32_t se
   return sne_text_write(out, (sne_bytes){group, sizeof group});
 }
 
+#ifdef __x86_64__
+// Each half of a register encodes 12 bytes, and reads 16.
+#define WIDE_STEP 24
+#define WIDE_READ 28
+
+// Encodes whole steps, and returns how many bytes they took.
+SNE_AVX2 static size_t write_base64_avx2(uint8_t *out, sne_bytes bytes) {
+  const __m256i spread =
+      _mm256_broadcastsi128_si256(_mm_setr_epi8(1, 0, 2, 1, 4, 3, 5, 4, 7, 6, 8, 7, 10, 9, 11, 10));
+  // What to add to a value: for capitals, small letters, each of the digits, and the two signs.
+  const __m256i offsets = _mm256_broadcastsi128_si256(_mm_setr_epi8(
+      'A', 'a' - 26, -4, -4, -4, -4, -4, -4, -4, -4, -4, -4, '+' - 62, '/' - 63, 0, 0));
+  size_t at = 0;
+  for (; at + WIDE_READ <= bytes.size; at += WIDE_STEP, out += sizeof(__m256i)) {
+    const __m128i *low = (const __m128i *)(bytes.data + at);
+    const __m128i *high = (const __m128i *)(bytes.data + at + WIDE_STEP / 2);
+    const __m256i groups = _mm256_shuffle_epi8(_mm256_loadu2_m128i(high, low), spread);
+    // The multiplications shift each six bits into a byte of their own.
+    const __m256i even = _mm256_mulhi_epu16(_mm256_and_si256(groups, _mm256_set1_epi32(0x0fc0fc00)),
+                                            _mm256_set1_epi32(0x04000040));
+    const __m256i odd = _mm256_mullo_epi16(_mm256_and_si256(groups, _mm256_set1_epi32(0x003f03f0)),
+                                           _mm256_set1_epi32(0x01000010));
+    const __m256i values = _mm256_or_si256(even, odd);
+    const __m256i kinds = _mm256_sub_epi8(_mm256_subs_epu8(values, _mm256_set1_epi8(51)),
+                                          _mm256_cmpgt_epi8(values, _mm256_set1_epi8(25)));
+    _mm256_storeu_si256((__m256i *)out,
+                        _mm256_add_epi8(values, _mm256_shuffle_epi8(offsets, kinds)));
+  }
+  return at;
+}
+#endif
+
 static uint8_t *write_base64(uint8_t *out, sne_bytes bytes) {
-  const uint8_t *in = bytes.data;
-  size_t left = bytes.size;
+  size_t done = 0;
+#ifdef __x86_64__
+  if (sne_use_avx2 && bytes.size >= WIDE_READ) done = write_base64_avx2(out, bytes);
+#endif
+  const uint8_t *in = bytes.data + done;
+  size_t left = bytes.size - done;
+  out += done / 3 * 4;
   for (; left >= 3; left -= 3, in += 3) out = write_base64_group(out, in[0], in[1], in[2]);
   if (left == 0) return out;
   out = write_base64_group(out, in[0], left == 2 ? in[1] : 0, 0);

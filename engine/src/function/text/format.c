@@ -78,7 +78,9 @@ static uint8_t *write_magnitude(uint8_t *out, const fixed_point *number, uint32_
   return out;
 }
 
-// format_number(number, most places). Options: the fewest places, and whether to write commas.
+// format_number(number, most places)
+enum { FEWEST_PLACES, HAS_COMMAS, HAS_ZERO_BEFORE_POINT };
+
 SNE_INLINE sne_row_outcome format_number_row(sne_call *call, uint32_t row) {
   const int32_t places = SNE_ARGUMENT(int32_t, call, 1, row);
   if (places < 0) return SNE_ROW_NULL;
@@ -87,10 +89,14 @@ SNE_INLINE sne_row_outcome format_number_row(sne_call *call, uint32_t row) {
       !round_argument(call, 0, row, (uint32_t)places, TIE_GOES_BY_VALUE_THEN_EVEN, &number)) {
     return SNE_ROW_DEFERRED;
   }
+  const int64_t *options = call->plan->options;
   uint8_t text[MAX_NUMBER_SIZE] = {'-'};
-  const uint32_t fewest = (uint32_t)SNE_MIN(call->plan->options[0], places);
-  const uint8_t *end =
-      write_magnitude(text + number.is_negative, &number, fewest, call->plan->options[1]);
+  uint8_t *digits = text + number.is_negative;
+  uint8_t *end = write_magnitude(digits, &number, (uint32_t)SNE_MIN(options[FEWEST_PLACES], places),
+                                 options[HAS_COMMAS]);
+  if (!options[HAS_ZERO_BEFORE_POINT] && digits[0] == '0' && end > digits + 1) {
+    memmove(digits, digits + 1, (size_t)(--end - digits));
+  }
   sne_string *result = &SNE_RESULT(sne_string, call, row);
   *result = sne_string_view(text, (uint32_t)(end - text));
   return sne_string_keep(result, call->scratch) ? SNE_ROW_NO_MEMORY : SNE_ROW_DONE;

@@ -109,10 +109,22 @@ static bool take_hexadecimal(translator *t, int digits, int32_t *character) {
   return *character < 0xd800 || *character > 0xdfff;
 }
 
+// After `\0`: up to three digits, as long as they make at most 255.
+static bool take_octal(translator *t, int32_t *character) {
+  const uint8_t *start = t->in.at;
+  *character = 0;
+  while (t->in.at < start + 3 && *character < 32 &&
+         sne_text_digit_value(sne_cursor_peek(&t->in)) < 8) {
+    *character = *character * 8 + (*t->in.at++ - '0');
+  }
+  return t->in.at > start;
+}
+
 // One character, plain or escaped.
 static bool take_character(translator *t, int32_t *character) {
   static const char letters[] = "tnrfae";
   if (!sne_cursor_take(&t->in, '\\')) return take_plain(t, character);
+  if (sne_cursor_take(&t->in, '0')) return take_octal(t, character);
   if (sne_cursor_take(&t->in, 'x')) return take_hexadecimal(t, 2, character);
   if (sne_cursor_take(&t->in, 'u')) return take_hexadecimal(t, 4, character);
   if (!take_plain(t, character)) return false;
@@ -147,6 +159,8 @@ static bool named_set(translator *t) {
       {"{Punct}", "!/:@[`{~"},
       {"{Graph}", "!~"},
       {"{Print}", " ~"},
+      {"{ASCII}", "\0\x7f"},
+      {"{Cntrl}", "\0\x1f\x7f\x7f"},
       {"{Lower}", "az", true},
       {"{Upper}", "AZ", true},
       {"{Ll}", NULL, true},
@@ -173,7 +187,7 @@ static bool named_set(translator *t) {
       return true;
     }
     int32_t next = 0;
-    for (const char *range = sets[i].ranges; *range; next = range[1] + 1, range += 2) {
+    for (const char *range = sets[i].ranges; !next || *range; next = range[1] + 1, range += 2) {
       emit_range(t, is_negated ? next : range[0], is_negated ? range[0] - 1 : range[1]);
     }
     if (is_negated) emit_range(t, next, 0x10ffff);
@@ -316,7 +330,8 @@ static bool parse_atom(translator *t, atom *parsed) {
     } while (!take_text(t, "\\E"));
     return true;
   }
-  if (sne_cursor_rest(t->in).size >= 2 && t->in.at[0] == '\\' && sne_is_digit(t->in.at[1])) {
+  if (sne_cursor_rest(t->in).size >= 2 && t->in.at[0] == '\\' &&
+      sne_is_one_of(t->in.at[1], "123456789")) {
     return back_reference(t, parsed);
   }
   if (sne_is_one_of(*t->in.at, "*+?{")) return false;

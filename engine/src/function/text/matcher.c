@@ -25,8 +25,8 @@ void sne_matcher_close(sne_matcher *matcher) {
   matcher->rows = matcher->group_count = matcher->literal.size = 0;
 }
 
-// Writes the text that a pattern stands for, and returns its size; 0 if the pattern has any syntax
-// but escaped punctuation.
+// Writes the text that a translated pattern stands for, and returns its size; 0 if the pattern has
+// any syntax but escaped punctuation.
 static size_t unescape(sne_bytes pattern, uint8_t *out) {
   size_t size = 0;
   for (sne_cursor in = sne_cursor_over(pattern); !sne_cursor_is_done(&in); out[size++] = *in.at++) {
@@ -34,7 +34,7 @@ static size_t unescape(sne_bytes pattern, uint8_t *out) {
     if (sne_cursor_take(&in, '\\') && (sne_cursor_is_done(&in) || sne_is_alphanumeric(*in.at)))
       return 0;
   }
-  return sne_text_is_valid_utf8(pattern) ? size : 0;
+  return size;
 }
 
 static SNE_STATUS compile(sne_matcher *matcher, sne_bytes pattern) {
@@ -43,11 +43,13 @@ static SNE_STATUS compile(sne_matcher *matcher, sne_bytes pattern) {
   matcher->source.size = translated->size = 0;
   SNE_TRY(sne_buffer_reserve(&matcher->source, 1));
   SNE_TRY(sne_buffer_append(&matcher->source, pattern.data, pattern.size));
-  SNE_TRY(sne_buffer_reserve(translated, pattern.size + 1));
-  matcher->literal = (sne_bytes){translated->data, unescape(pattern, translated->data)};
-  if (matcher->literal.size) return SNE_OK;
   SNE_TRY(sne_java_regex_translate(pattern, translated, &matcher->translation));
   if (!matcher->translation.is_translated) return SNE_OK;
+  SNE_TRY(sne_buffer_reserve(translated, translated->size));
+  uint8_t *literal = translated->data + translated->size;
+  matcher->literal =
+      (sne_bytes){literal, unescape((sne_bytes){translated->data, translated->size}, literal)};
+  if (matcher->literal.size) return SNE_OK;
   int error;
   size_t error_offset;
   matcher->code = pcre2_compile(translated->data, translated->size, PCRE2_UTF, &error,

@@ -1,6 +1,5 @@
 #include "function/text/text.h"
 
-#include <utf8proc.h>
 #ifdef __x86_64__
 #include <emmintrin.h>
 #endif
@@ -15,11 +14,10 @@ bool sne_text_is_valid_utf8(sne_bytes text) {
       at += has_ascii_word(text, at) ? 8 : 1;
       continue;
     }
-    int32_t code_point;
-    const ptrdiff_t size =
-        utf8proc_iterate(text.data + at, (ptrdiff_t)(text.size - at), &code_point);
-    if (size < 0) return false;
-    at += (size_t)size;
+    const size_t size = sne_text_character_size(text.data[at]);
+    if (size == 1 || sne_text_well_formed_size(sne_text_between(text, at, text.size)) != size)
+      return false;
+    at += size;
   }
   return true;
 }

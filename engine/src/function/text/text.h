@@ -78,6 +78,19 @@ SNE_INLINE uint32_t sne_text_character_size(uint8_t first) {
   return first < 0xc2 ? 1 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : first < 0xf5 ? 4 : 1;
 }
 
+// How many bytes at the start of `text` are, or could begin, one character in valid UTF-8. It is 1
+// for a byte that can begin none.
+SNE_INLINE size_t sne_text_well_formed_size(sne_bytes text) {
+  const uint8_t first = text.data[0];
+  const size_t most = SNE_MIN(sne_text_character_size(first), text.size);
+  const uint8_t lowest = first == 0xe0 ? 0xa0 : first == 0xf0 ? 0x90 : 0x80;
+  const uint8_t highest = first == 0xed ? 0x9f : first == 0xf4 ? 0x8f : 0xbf;
+  if (most == 1 || text.data[1] < lowest || text.data[1] > highest) return 1;
+  size_t size = 2;
+  while (size < most && (text.data[size] & 0xc0) == 0x80) size++;
+  return size;
+}
+
 // Steps over the character at `*at` in valid UTF-8, and returns it.
 SNE_INLINE int32_t sne_text_decode(const uint8_t **at) {
   const uint8_t *bytes = *at;

@@ -25,7 +25,7 @@ private object FormatFunctions extends FunctionFamily {
     // Millions of places are too many to allocate.
     case FormatNumber(number, places) if places.dataType == IntegerType =>
       val risk = riskUnless(places)(_ <= Short.MaxValue)
-      NativeCall("format_number", Seq(number, places), Seq(Int.MaxValue, 1L), risk = risk)
+      NativeCall("format_number", Seq(number, places), Seq(Int.MaxValue, 1L, 1L), risk = risk)
     case e: FormatNumber => withFormat(e, e.d)(formatNumber(e.x, _))
     case e: FormatString => withFormat(e, e.children.head)(formatString(e, _))
     case e: ToCharacter => withFormat(e, e.right)(format => Some(pictured("to_char", e, format)))
@@ -42,12 +42,13 @@ private object FormatFunctions extends FunctionFamily {
   private def formatNumber(number: Expression, pattern: String): Option[Translation] = for {
     format <- Try(new DecimalFormat(pattern, new DecimalFormatSymbols(Locale.US))).toOption
     if pattern.nonEmpty && PlainNumberFormat.matches(pattern)
-    if format.getMinimumIntegerDigits == 1 && !format.isDecimalSeparatorAlwaysShown
+    if format.getMinimumIntegerDigits <= 1 && !format.isDecimalSeparatorAlwaysShown
     if !format.isGroupingUsed || format.getGroupingSize == 3
   } yield NativeCall(
     "format_number",
     Seq(number, Literal(format.getMaximumFractionDigits)),
-    format.getMinimumFractionDigits.toLong +: flags(format.isGroupingUsed),
+    format.getMinimumFractionDigits.toLong +:
+      flags(format.isGroupingUsed, format.getMinimumIntegerDigits == 1),
     risk = Risk.Defers)
 
   private def formatString(e: FormatString, format: String): Option[Translation] = {

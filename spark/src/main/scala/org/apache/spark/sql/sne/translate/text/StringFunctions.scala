@@ -36,7 +36,7 @@ private object StringFunctions extends FunctionFamily {
     case e: Levenshtein => deferring("levenshtein", e).copy(laziness = UntilNull)
     case e: SoundEx => NativeCall("soundex", e.children)
 
-    case e: Concat if e.children.nonEmpty => deferring("concat", e)
+    case e: Concat if e.children.nonEmpty => deferring("concat", e).copy(laziness = UntilNull)
     case e: ConcatWs => deferring("concat_ws", e).copy(accepts = isBasicOrTexts)
     case e: Elt => elt(e)
     case e: StringRepeat => repeat(e.str, e.times)

@@ -7,13 +7,7 @@ import org.apache.spark.sql.catalyst.expressions._
 object TextFunctions extends FunctionFamily {
 
   override val rows: PartialFunction[Expression, Translation] =
-    Seq(
-      CompoundTextFunctions,
-      StringFunctions,
-      PatternFunctions,
-      CodecFunctions,
-      FormatFunctions,
-      TextCasts)
+    Seq(StringFunctions, PatternFunctions, CodecFunctions, FormatFunctions, TextCasts)
       .map(_.rows)
       .reduce(_ orElse _)
 }
