@@ -381,7 +381,7 @@ def test_legacy_date_printing_is_left_to_spark(spark, table, check):
     table(s=time_text)
     spark.conf.set("spark.sql.legacy.timeParserPolicy", "LEGACY")
     outcome = check("SELECT date_format(s, 'yyyy-MM-dd u'), string(date(s)) FROM t", fallback=True)
-    assert "Project" in outcome.spark_operators
+    assert "bridged=" in outcome.plan
 
 
 def test_show_matches_spark(spark, table):
