@@ -1,13 +1,26 @@
 """What a native task does besides giving rows: metrics, cancellation and releasing its memory."""
 
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from py4j.protocol import Py4JJavaError
+from pyspark.sql import functions
 
 import harness
-from sne.execution import elements, java
+from executor import (
+    MB,
+    assert_all_is_released,
+    little_memory,
+    native_bytes,
+    nodes_below,
+    process_id,
+    running_tasks,
+    spill_files,
+    wait_until,
+)
 from sne.session import configured, sne_settings
 
 ROWS = 200_000
@@ -24,28 +37,6 @@ def table(spark):
 def native(spark):
     with configured(spark, sne_settings(fallback=False)):
         yield spark
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.05)
-
-
-def memory_in_use(spark):
-    return java(spark).org.apache.spark.sql.sne.native.NativeLibrary.memoryInUse()
-
-
-def assert_memory_is_released(spark):
-    wait_until(lambda: memory_in_use(spark) == 0)
-    assert java(spark).org.apache.spark.SparkEnv.get().memoryManager().executionMemoryUsed() == 0
-
-
-def nodes_below(plan):
-    yield plan
-    for child in elements(plan.children()):
-        yield from nodes_below(child)
 
 
 def test_metrics(native):
@@ -81,41 +72,105 @@ def test_metrics(native):
     assert stage.peakExecutionMemory() > 0
 
 
-def test_cancelling_stops_a_task_inside_the_engine(native):
-    context = native.sparkContext
-    # Each task has many minutes of work, and no output until its end.
-    endless = "SELECT count(*) FROM t a, t b, t c WHERE (a.id + b.id * c.id) % 7 = a.k"
+# Each task has minutes of work, and no output until its end.
+PAIRS = "SELECT a.id * b.id % 1000003 AS n FROM t a, t b"
+ENDLESS = {
+    "cross-join": "SELECT count(*) FROM t a, t b, t c WHERE (a.id + b.id * c.id) % 7 = a.k",
+    "sort": f"SELECT sum(r) FROM (SELECT hash(n) AS r FROM ({PAIRS} SORT BY n LIMIT 2000000000))",
+    "shuffle": f"SELECT sum(n) FROM (SELECT /*+ REPARTITION(3, n) */ n FROM ({PAIRS}))",
+}
+
+
+def cancel_when(spark, query, has_begun):
+    """Run a query until its tasks have begun, and return the seconds that they take to stop."""
+    context = spark.sparkContext
 
     def run():
-        harness.activate(native)
+        harness.activate(spark)
         context.addJobTag("endless")
-        native.sql(endless).collect()
-
-    def running_tasks():
-        executors = context._jsc.sc().statusTracker().getExecutorInfos()
-        return sum(executor.numRunningTasks() for executor in executors)
+        spark.sql(query).collect()
 
     with ThreadPoolExecutor(1) as pool:
-        query = pool.submit(run)
-        time.sleep(2)
-        wait_until(running_tasks)
-        wait_until(lambda: context.cancelJobsWithTag("endless") or query.done())
+        running = pool.submit(run)
+        try:
+            wait_until(lambda: has_begun() or running.done())
+        finally:
+            cancelled = time.monotonic()
+            wait_until(lambda: context.cancelJobsWithTag("endless") or running.done())
     with pytest.raises(Py4JJavaError, match="cancelled"):
-        query.result()
-    # A task that ran on would hold its memory.
-    assert_memory_is_released(native)
+        running.result()
+    wait_until(lambda: not running_tasks(spark))
+    return time.monotonic() - cancelled
+
+
+@pytest.mark.parametrize("name", ENDLESS)
+def test_cancelling_stops_a_task_inside_the_engine(native, name):
+    def has_begun():
+        if name == "cross-join":
+            return time.monotonic() > started + 2 and running_tasks(native)
+        return len(spill_files(native)) > 2
+
+    started = time.monotonic()
+    with little_memory(native, 16 * MB):
+        # The promise is one second; this leaves room for a busy machine.
+        assert cancel_when(native, ENDLESS[name], has_begun) < 10
+    assert_all_is_released(native)
+
+
+def open_files(spark):
+    """Without jars, which the JVM opens as it first needs them, and pipes and sockets."""
+    links = Path(f"/proc/{process_id(spark)}/fd").iterdir()
+    paths = (os.path.realpath(link) for link in links)
+    return sorted(path for path in paths if not path.startswith("/proc") and ".jar" not in path)
+
+
+@pytest.mark.parametrize("count", [10, pytest.param(1000, marks=pytest.mark.full)])
+def test_mixed_queries_leave_nothing_behind(native, count):
+    wide = "SELECT id, k, lpad(string(id * 7919 % 200003), 100, '.') AS s FROM t"
+    finishing = [
+        f"SELECT count(*) FROM ({wide}) a JOIN ({wide}) b USING (s)",
+        "SELECT /*+ BROADCAST(b) */ sum(a.k) FROM t a JOIN t b ON a.id = b.id + {number}",
+        f"SELECT max(r) FROM (SELECT rank() OVER (ORDER BY s) AS r FROM ({wide}))",
+        f"SELECT * FROM ({wide} SORT BY s) LIMIT 3",
+    ]
+    failing = f"SELECT sum(1 / (n - 1)) FROM (SELECT count(*) AS n FROM ({wide}) GROUP BY s)"
+    native.sql(finishing[0]).collect()
+    before = open_files(native)
+    with little_memory(native, 16 * MB):
+        for number in range(count):
+            if number % 10 == 8:
+                assert "DIVIDE_BY_ZERO" in harness.run_on_sne(native, failing).error
+            elif number % 10 == 9:
+                query = ENDLESS["sort" if number % 20 == 9 else "shuffle"]
+                cancel_when(native, query, lambda: spill_files(native))
+            else:
+                query = finishing[number % len(finishing)].format(number=number)
+                assert native.sql(query).collect()
+    assert_all_is_released(native)
+    assert set(open_files(native)) <= set(before)
+
+
+def test_a_deep_expression_fits_a_tasks_stack(spark, check):
+    def deep():
+        value = functions.col("id")
+        for level in range(50):
+            value = functions.coalesce(functions.when(value > level, functions.col("k")), "id")
+        return spark.table("t").select(functions.sum(value))
+
+    assert check(deep).rows
 
 
 def test_memory_returns_to_zero(spark, check):
     joined = "SELECT /*+ BROADCAST(b) */ a.id, b.k FROM t a JOIN t b ON a.id = b.id"
     assert check(f"SELECT count(*), sum(k) FROM ({joined})").rows
-    assert memory_in_use(spark) > 0
+    assert native_bytes(spark) > 0
     assert check(f"SELECT sum(1 / (id - {ROWS - 1})) FROM ({joined})").error == "DIVIDE_BY_ZERO"
     with configured(spark, sne_settings(fallback=False)):
         # These tasks end while the engine has rows left.
         assert len(spark.sql(f"{joined} SORT BY k").rdd.take(3)) == 3
         assert next(spark.sql(joined).toLocalIterator())
-    assert_memory_is_released(spark)
+    wait_until(lambda: native_bytes(spark) == 0)
+    assert_all_is_released(spark)
 
 
 def test_another_thread_may_outlive_the_task(native):
@@ -123,7 +178,7 @@ def test_another_thread_may_outlive_the_task(native):
     frame = native.sql("SELECT a.id FROM t a, t b WHERE a.k + b.k >= 0")
     rows = frame._jdf.queryExecution().toRdd()
     assert len(rows.pipe("head -n 1").take(1)) == 1
-    assert_memory_is_released(native)
+    assert_all_is_released(native)
 
 
 def test_rows_that_spark_never_reaches_do_not_fail(spark, check):
