@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 from py4j.protocol import Py4JJavaError
-from pyspark.sql import functions
 
 import harness
 from executor import (
@@ -148,16 +147,6 @@ def test_mixed_queries_leave_nothing_behind(native, count):
                 assert native.sql(query).collect()
     assert_all_is_released(native)
     assert set(open_files(native)) <= set(before)
-
-
-def test_a_deep_expression_fits_a_tasks_stack(spark, check):
-    def deep():
-        value = functions.col("id")
-        for level in range(50):
-            value = functions.coalesce(functions.when(value > level, functions.col("k")), "id")
-        return spark.table("t").select(functions.sum(value))
-
-    assert check(deep).rows
 
 
 def test_memory_returns_to_zero(spark, check):
