@@ -136,4 +136,6 @@ def test_corrupt_files_are_ignored_on_request(spark, check, tmp_path):
     (tmp_path / "b").write_bytes(b"not Parquet")
     assert check(digest()).error.startswith("FAILED_READ_FILE")
     spark.conf.set("spark.sql.files.ignoreCorruptFiles", "true")
-    assert check(digest()).rows[0][0] == 40_000
+    outcome = check(digest())
+    assert (outcome.rows[0][0], outcome.host_rows) == (40_000, 10_000)
+    assert native_rows(check(digest("id < 9000")))[0][0] == 18_000

@@ -38,6 +38,7 @@ typedef struct scan {
   sne_shared *shared_footer;
   uint64_t finished_rows;  // the split's first rows, which have all been handed on or dropped
   sne_stream host_rows;
+  bool is_checking;  // see `checks_splits_first` in the plan schema
 
   uint32_t next_row_group;
   uint64_t group_start;  // in the split
@@ -115,6 +116,12 @@ static void end_split(scan *self) {
   self->reader = NO_SPLIT;
 }
 
+static void rewind_split(scan *self) {
+  self->next_row_group = 0;
+  self->group_start = self->group_size = self->next_row = 0;
+  self->span.count = self->span_offset = 0;
+}
+
 static sne_status next_split(scan *self) {
   const sne_host *host = self->base.context->host;
   sne_handle stream;
@@ -132,9 +139,8 @@ static sne_status next_split(scan *self) {
   }
   self->reader = READ_NATIVELY;
   self->finished_rows = 0;
-  self->next_row_group = 0;
-  self->group_start = self->group_size = self->next_row = 0;
-  self->span.count = self->span_offset = 0;
+  self->is_checking = self->plan->checks_splits_first;
+  rewind_split(self);
   return SNE_OK;
 }
 
@@ -162,6 +168,10 @@ static sne_status open_split(scan *self, bool *may_pass) {
   return sne_scan_filter_test_constants(&self->filter, may_pass);
 }
 
+static void count_pruned(scan *self, uint64_t rows) {
+  if (!self->is_checking) self->base.metrics[SNE_METRIC_PRUNED_ROWS] += (int64_t)rows;
+}
+
 static sne_status start_row_group(scan *self, const sne_parquet_row_group *group) {
   self->group_start += self->group_size;
   self->group_size = group->row_count;
@@ -180,10 +190,16 @@ static sne_status start_row_group(scan *self, const sne_parquet_row_group *group
   uint64_t first_row = 0;
   uint64_t end_row = group->row_count;
   sne_scan_pruner_next_stretch(&self->pruner, &first_row, &end_row);
-  self->base.metrics[SNE_METRIC_PRUNED_ROWS] += (int64_t)first_row;
+  count_pruned(self, first_row);
   self->next_row = first_row;
   if (first_row == end_row || chunks.start > chunks.end) return SNE_OK;
-  return sne_file_prefetch(&self->source.file, chunks.start, chunks.end - chunks.start);
+  // A local read is cheap enough that one pays for several only if it has little besides.
+  const uint64_t extent = chunks.end - chunks.start;
+  if (self->source.file.is_local &&
+      (self->filter.step_count || chunks.size < extent - extent / 4)) {
+    return SNE_OK;
+  }
+  return sne_file_prefetch(&self->source.file, chunks.start, extent);
 }
 
 static const sne_parquet_row_group *next_row_group(scan *self) {
@@ -196,12 +212,11 @@ static const sne_parquet_row_group *next_row_group(scan *self) {
 }
 
 static sne_status next_span(scan *self) {
-  int64_t *pruned_rows = &self->base.metrics[SNE_METRIC_PRUNED_ROWS];
   sne_scan_span *span = &self->span;
   uint64_t end = self->group_size;
   span->start = self->next_row;
   sne_scan_pruner_next_stretch(&self->pruner, &span->start, &end);
-  *pruned_rows += (int64_t)(span->start - self->next_row);
+  count_pruned(self, span->start - self->next_row);
   span->count = span->size = (uint32_t)SNE_MIN(end - span->start, self->span_limit);
   self->span_offset = 0;
   self->next_row = span->start + span->size;
@@ -209,10 +224,11 @@ static sne_status next_span(scan *self) {
 
   sne_arena_reset(&span->arena);
   for (uint32_t i = 0; i < self->file_column_count; i++) self->columns[i].is_loaded = false;
+  if (self->is_checking) return SNE_OK;
   bool ends_row_group;
   SNE_TRY(sne_scan_filter_apply(&self->filter, span, &ends_row_group));
   if (ends_row_group) {
-    *pruned_rows += (int64_t)(self->group_size - span->start);
+    count_pruned(self, self->group_size - span->start);
     self->next_row = self->group_size;
   }
   return SNE_OK;
@@ -239,6 +255,21 @@ static sne_status hand_on(scan *self, sne_batch *batch) {
   return SNE_OK;
 }
 
+static sne_status check_rows(scan *self) {
+  const sne_scan_span *span = &self->span;
+  uint32_t count = SNE_MIN(span->count - self->span_offset, SNE_BATCH_ROWS);
+  for (uint32_t i = 0; i < self->file_column_count; i++) {
+    SNE_TRY(sne_scan_column_limit(&self->columns[i], span, self->span_offset, &count));
+  }
+  for (uint32_t i = 0; i < self->file_column_count; i++) {
+    sne_vector unused;
+    SNE_TRY(sne_scan_column_vector(&self->columns[i], span, self->span_offset, count,
+                                   &self->base.scratch, &unused));
+  }
+  self->span_offset += count;
+  return SNE_OK;
+}
+
 // This and the next do one step of work, which may give no rows.
 static sne_status read_natively(scan *self, sne_batch *batch) {
   if (!self->footer) {
@@ -247,11 +278,15 @@ static sne_status read_natively(scan *self, sne_batch *batch) {
     if (!may_pass) end_split(self);
     return SNE_OK;
   }
-  if (self->span_offset < self->span.count) return hand_on(self, batch);
+  if (self->span_offset < self->span.count) {
+    return self->is_checking ? check_rows(self) : hand_on(self, batch);
+  }
   if (self->next_row < self->group_size) return next_span(self);
   const sne_parquet_row_group *group = next_row_group(self);
   if (group) return start_row_group(self, group);
-  end_split(self);
+  if (!self->is_checking) end_split(self);
+  self->is_checking = false;
+  rewind_split(self);
   return SNE_OK;
 }
 
@@ -273,6 +308,8 @@ static sne_status read_by_host(scan *self, sne_batch *batch) {
 static sne_status leave_to_host(scan *self) {
   const sne_host *host = self->base.context->host;
   end_split(self);
+  // A file that went bad after its check. The host prunes its rows, so they cannot be counted off.
+  if (self->plan->checks_splits_first && self->finished_rows) return SNE_OK;
   sne_handle stream;
   SNE_TRY(host->open_split_rows(host->self, self->plan->input, &stream));
   sne_stream_start(&self->host_rows, stream);

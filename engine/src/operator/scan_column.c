@@ -56,6 +56,7 @@ sne_status sne_scan_column_start_file(sne_scan_column *column, const sne_parquet
 static void add_chunk(const sne_parquet_chunk *chunk, sne_scan_chunks *chunks) {
   chunks->start = SNE_MIN(chunks->start, chunk->pages.offset);
   chunks->end = SNE_MAX(chunks->end, chunk->pages.offset + chunk->pages.size);
+  chunks->size += chunk->pages.size;
   chunks->uncompressed_size += (double)chunk->uncompressed_size;
 }
 

@@ -61,6 +61,7 @@ SNE_STATUS sne_scan_column_start_file(sne_scan_column *column, const sne_parquet
 typedef struct sne_scan_chunks {
   uint64_t start;  // in the file
   uint64_t end;
+  uint64_t size;
   double uncompressed_size;
 } sne_scan_chunks;
 

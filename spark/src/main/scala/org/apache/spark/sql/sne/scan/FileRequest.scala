@@ -27,12 +27,11 @@ private[scan] final class FileRequest(scan: FileSourceScanExec) {
     settings,
     StructType(schema.fields ++ relation.partitionSchema.fields))
 
+  lazy val ignoresDamage: Boolean = new FileSourceOptions(relation.options).ignoreCorruptFiles
+
   /** Why Spark's reader takes every split, if it does. */
   lazy val reasonForSpark: Option[String] =
-    if (new FileSourceOptions(relation.options).ignoreCorruptFiles) {
-      // Which rows of a damaged file survive depends on what a reader decodes, and in what order.
-      Some(FileSourceOptions.IGNORE_CORRUPT_FILES)
-    } else if (isSet(FileRequest.VerifyPageChecksums)) {
+    if (isSet(FileRequest.VerifyPageChecksums)) {
       Some(FileRequest.VerifyPageChecksums)
     } else {
       Option.when(schema.existsRecursively(isVariant))("a variant column")
@@ -42,6 +41,7 @@ private[scan] final class FileRequest(scan: FileSourceScanExec) {
     val row = proto.Field.newBuilder()
     schema.foreach(column => row.addChildren(describeColumn(column)))
     message.setRowType(Types.translate(schema)).setRow(row).setRules(rules)
+    message.setChecksSplitsFirst(ignoresDamage)
     if (schema.existsRecursively(_ == TimestampType)) {
       val _ = message.addCalendarFunction(expressions.addHostFunction(CalendarShifts.function, 1))
     }

@@ -61,7 +61,7 @@ private final class FormatForSplits(@transient private val request: FileRequest)
       new Configuration(hadoopConf))
 
     // An engine that gives up midway needs every row, to count off those it has dealt with.
-    if (request.reasonForSpark.nonEmpty) sparksOwn(filters)
+    if (request.reasonForSpark.nonEmpty || request.ignoresDamage) sparksOwn(filters)
     else if (request.followsRowReader) sparksOwn(Nil)
     else {
       val settings = SessionStateHelper.getSqlConf(session)

@@ -118,7 +118,8 @@ case class SneScanExec(
       columns.constants,
       listing.hadoop,
       new SparkSplitReader(listing.rdd, columns.definitions),
-      request.reasonForSpark.nonEmpty)
+      isLeftToSpark = request.reasonForSpark.nonEmpty,
+      request.ignoresDamage)
     def configure(node: proto.Node.Builder, input: Int) = node.setScan(scan.setInput(input))
     if (isWhole) {
       val splits = new AllSplits(partitions.flatMap(_.files).toArray, access)

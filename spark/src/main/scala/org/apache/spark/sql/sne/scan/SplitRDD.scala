@@ -22,12 +22,14 @@ import org.apache.spark.util.Utils
  * What a task needs to read any of a scan's splits.
  *
  * @param isLeftToSpark whether the engine is to read none of them itself
+ * @param ignoresDamage then the engine reads each split twice, which pays only for a local file
  */
 private[scan] final case class SplitAccess(
     constants: Seq[SplitConstant],
     hadoop: HadoopSettings,
     sparkReader: SparkSplitReader,
-    isLeftToSpark: Boolean)
+    isLeftToSpark: Boolean,
+    ignoresDamage: Boolean)
 
 /** The splits of each of a scan's partitions, as an input of a native stage. */
 private[scan] final class SplitRDD(
@@ -74,9 +76,10 @@ private final class SplitInput(files: Iterator[PartitionedFile], access: SplitAc
       split.addConstants(Literals.translate(constant.valueIn(file), constant.dataType))
     }
     val uri = file.pathUri
-    if (access.isLeftToSpark) {
+    val isLocal = hadoop.hasStockLocalFiles && uri.getScheme == "file" && uri.getAuthority == null
+    if (access.isLeftToSpark || access.ignoresDamage && !isLocal) {
       split.setIsLeftToHost(true).build()
-    } else if (hadoop.hasStockLocalFiles && uri.getScheme == "file" && uri.getAuthority == null) {
+    } else if (isLocal) {
       split.setLocalPath(uri.getPath).setFileSize(file.fileSize).build()
     } else {
       // The engine leaves an empty file to Spark, which then reports why it cannot be opened.
