@@ -25,6 +25,7 @@ LAYOUTS = {
     "plain": {
         "use_dictionary": False,
         "compression": "none",
+        "data_page_version": "1.0",
         "use_deprecated_int96_timestamps": True,
     },
     "dictionary-overflow": {"dictionary_pagesize_limit": 3000, "compression": "zstd"},
@@ -193,3 +194,21 @@ def test_bucketed_tables_join_without_a_shuffle(spark, check):
     outcome = check("SELECT x.id, y.id FROM b x JOIN b y ON x.k = y.k WHERE x.id < 9")
     assert not [node for node in outcome.nodes if "Exchange" in node]
     assert len(check("SELECT id FROM b WHERE k = 7").rows) == 12
+
+
+@pytest.mark.parametrize(
+    ("sound", "damaged"),
+    [
+        pytest.param(b"\x19\x18\x06unused", b"\x19\x18\x06unuzed", id="path"),
+        pytest.param(b"\x19\x18\x06unused\x15", b"\x19\x18\x06unused\x16", id="required-field"),
+    ],
+)
+def test_damage_to_metadata_that_the_scan_does_not_use(spark, check, tmp_path, sound, damaged):
+    file = tmp_path / "t.parquet"
+    pq.write_table(pa.table({"id": [1], "unused": [2]}), file, use_dictionary=False)
+    register(spark, tmp_path, "id LONG")
+    assert sound in file.read_bytes()
+    file.write_bytes(file.read_bytes().replace(sound, damaged))
+    outcome = check(digest())
+    assert outcome.error.startswith("FAILED_READ_FILE")
+    assert file.name in outcome.message

@@ -20,9 +20,13 @@ TYPES = {
     "lookup": pa.map_(pa.string(), pa.map_(pa.int32(), pa.list_(pa.timestamp("ms", "UTC")))),
     "sure": pa.struct([("n", pa.int64(), False), ("all", pa.list_(pa.field("e", "int8", False)))]),
 }
-SMALL_PAGES = {"data_page_size": 200, "write_batch_size": 23, "row_group_size": 4000}
+SMALL_PAGES = {
+    "data_page_version": "1.0",
+    "data_page_size": 200,
+    "write_batch_size": 23,
+    "row_group_size": 4000,
+}
 LAYOUTS = {
-    "default": {},
     "small-pages": {**SMALL_PAGES, "dictionary_pagesize_limit": 2000},
     "indexed": {**SMALL_PAGES, "write_page_index": True, "use_dictionary": False},
     "v2": {"data_page_version": "2.0", "use_compliant_nested_type": False, "compression": "zstd"},

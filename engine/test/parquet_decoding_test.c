@@ -82,13 +82,11 @@ static void notices_a_stream_that_ends_early(SNE_UNUSED void **state) {
   }
 }
 
-static void reads_a_last_group_without_padding(SNE_UNUSED void **state) {
+static void refuses_a_last_group_without_padding(SNE_UNUSED void **state) {
   const uint8_t bytes[3 + SNE_PADDING] = {3, 7, 9};
   sne_rle rle = sne_rle_over((sne_bytes){bytes, 3}, 8);
   uint32_t out[2 + SNE_RLE_SLACK];
-  assert_true(sne_rle_decode(&rle, 0, 2, out));
-  assert_int_equal(out[1], 9);
-  assert_false(sne_rle_decode(&rle, 2, 1, out));
+  assert_false(sne_rle_decode(&rle, 0, 2, out));
 }
 
 static void maps_rows_to_their_values(SNE_UNUSED void **state) {
@@ -137,7 +135,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(decodes_and_picks_in_turn),
       cmocka_unit_test(notices_a_stream_that_ends_early),
-      cmocka_unit_test(reads_a_last_group_without_padding),
+      cmocka_unit_test(refuses_a_last_group_without_padding),
       cmocka_unit_test(maps_rows_to_their_values),
       cmocka_unit_test(refuses_thrift_that_nests_without_end),
   };

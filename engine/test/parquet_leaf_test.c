@@ -39,7 +39,7 @@ static void put_header(stream *out, sne_parquet_page_type type, uint32_t size, u
   out->bytes[out->size++] = (is_data ? 2 : 4) << 4 | SNE_THRIFT_STRUCT;
   put_integer(out, count);
   put_integer(out, is_data ? SNE_PARQUET_RLE_DICTIONARY : SNE_PARQUET_PLAIN);
-  if (is_data) put_integer(out, SNE_PARQUET_RLE);
+  for (int level = 0; is_data && level < 2; level++) put_integer(out, SNE_PARQUET_RLE);
   put(out, "\0\0", 2);
 }
 

@@ -8,12 +8,9 @@
 #define MICROSECONDS_PER_DAY (86400LL * 1000000)
 
 static bool is_plain_integer(const sne_parquet_field *field) {
-  const sne_parquet_logical *logical = &field->logical;
-  if (logical->annotation == SNE_PARQUET_SIGNED || logical->annotation == SNE_PARQUET_UNSIGNED) {
-    return (logical->precision == 64) == (field->physical == SNE_PARQUET_INT64);
-  }
-  return logical->annotation == SNE_PARQUET_UNANNOTATED ||
-         logical->annotation == SNE_PARQUET_ALWAYS_NULL;
+  const sne_parquet_annotation annotation = field->logical.annotation;
+  return annotation == SNE_PARQUET_UNANNOTATED || annotation == SNE_PARQUET_ALWAYS_NULL ||
+         annotation == SNE_PARQUET_SIGNED || annotation == SNE_PARQUET_UNSIGNED;
 }
 
 static bool is_timestamp(const sne_parquet_field *field) {
@@ -27,15 +24,8 @@ static sne_parquet_logical as_decimal(const sne_parquet_field *field) {
   const sne_parquet_logical *logical = &field->logical;
   const bool is_int32 = field->physical == SNE_PARQUET_INT32;
   const bool is_integer = is_int32 || field->physical == SNE_PARQUET_INT64;
-  if (logical->annotation == SNE_PARQUET_DECIMAL) {
-    const int64_t max_precision = is_int32     ? 9
-                                  : is_integer ? SNE_MAX_INT64_PRECISION
-                                               : SNE_MAX_PRECISION;
-    if ((is_integer || field->physical >= SNE_PARQUET_BYTES) && logical->scale >= 0 &&
-        logical->scale <= logical->precision && logical->precision <= max_precision) {
-      return *logical;
-    }
-  } else if (is_integer && is_plain_integer(field)) {
+  if (logical->annotation == SNE_PARQUET_DECIMAL) return *logical;
+  if (is_integer && is_plain_integer(field)) {
     return (sne_parquet_logical){logical->annotation, is_int32 ? 10 : 20};
   }
   return (sne_parquet_logical){0};
@@ -132,8 +122,7 @@ sne_status sne_parquet_conversion_choose(const sne_parquet_field *field, const s
                                          Sne__Plan__Field__Meaning meaning,
                                          const sne_parquet_rules *rules,
                                          sne_parquet_conversion *conversion) {
-  if (!is_readable_as(field, type, meaning, rules->settings) ||
-      (field->physical == SNE_PARQUET_FIXED_BYTES && (int32_t)field->fixed_size <= 0)) {
+  if (!is_readable_as(field, type, meaning, rules->settings)) {
     return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "column %.*s is not stored as the type asked for",
                     (int)field->name.text.size, field->name.text.data);
   }

@@ -1,7 +1,8 @@
 // Field ids and enumerations are those of parquet.thrift.
 #include "format/parquet/footer.h"
 
-#include "format/parquet/page.h"
+#include "format/parquet/encoding.h"
+#include "format/parquet/validation.h"
 
 // The file ends with the footer, its size in four bytes, and the magic.
 #define TAIL_SIZE 8
@@ -18,8 +19,8 @@
 
 typedef struct chunk_metadata {
   sne_parquet_chunk chunk;
-  int64_t physical;  // negative if the chunk has no metadata
-  sne_bytes path;    // the last name in it
+  int64_t physical;
+  uint64_t path_hash;
   uint64_t data_offset;
   int64_t dictionary_offset;  // negative if absent
 } chunk_metadata;
@@ -73,7 +74,9 @@ static void parse_column_metadata(sne_thrift *in, sne_thrift_type type, chunk_me
       case 1: out->physical = sne_thrift_integer(in, field.type); break;
       case 3: {
         const sne_thrift_list names = sne_thrift_open_list(in, field.type);
-        for (uint32_t i = 0; i < names.count; i++) out->path = sne_thrift_binary(in, names.type);
+        for (uint32_t i = 0; i < names.count; i++) {
+          out->path_hash = sne_parquet_path_hash(out->path_hash, sne_thrift_binary(in, names.type));
+        }
         break;
       }
       case 4: chunk->codec = sne_thrift_size(in, field.type, UINT8_MAX); break;
@@ -89,86 +92,93 @@ static void parse_column_metadata(sne_thrift *in, sne_thrift_type type, chunk_me
   }
 }
 
-static sne_status parse_chunk(sne_bytes footer, uint32_t position, chunk_metadata *out) {
-  sne_thrift in = sne_thrift_over((sne_bytes){footer.data + position, footer.size - position});
-  *out =
-      (chunk_metadata){.chunk.statistics.null_count = -1, .physical = -1, .dictionary_offset = -1};
+static sne_status parse_chunk(sne_thrift *in, chunk_metadata *out) {
+  *out = (chunk_metadata){.chunk.statistics.null_count = -1, .dictionary_offset = -1};
   sne_parquet_chunk *chunk = &out->chunk;
-  for (sne_thrift_field field = {0}; sne_thrift_next(&in, &field);) {
+  for (sne_thrift_field field = {0}; sne_thrift_next(in, &field);) {
     switch (field.id) {
       case 1:
-        if (!sne_thrift_binary(&in, field.type).size) break;
+        if (!sne_thrift_binary(in, field.type).size) break;
         return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "a column is in another file");
-      case 3: parse_column_metadata(&in, field.type, out); break;
-      case 4: chunk->offset_index.offset = sne_thrift_size(&in, field.type, MAX_SIZE); break;
-      case 5: chunk->offset_index.size = sne_thrift_size(&in, field.type, INT32_MAX); break;
-      case 6: chunk->column_index.offset = sne_thrift_size(&in, field.type, MAX_SIZE); break;
-      case 7: chunk->column_index.size = sne_thrift_size(&in, field.type, INT32_MAX); break;
-      default: sne_thrift_skip(&in, field.type);
+      case 3: parse_column_metadata(in, field.type, out); break;
+      case 4: chunk->offset_index.offset = sne_thrift_size(in, field.type, MAX_SIZE); break;
+      case 5: chunk->offset_index.size = sne_thrift_size(in, field.type, INT32_MAX); break;
+      case 6: chunk->column_index.offset = sne_thrift_size(in, field.type, MAX_SIZE); break;
+      case 7: chunk->column_index.size = sne_thrift_size(in, field.type, INT32_MAX); break;
+      default: sne_thrift_skip(in, field.type);
     }
   }
-  return in.failed || out->physical < 0 ? malformed() : SNE_OK;
+  return in->failed ? malformed() : SNE_OK;
 }
 
 sne_status sne_parquet_footer_chunk(const sne_parquet_footer *footer,
                                     const sne_parquet_row_group *row_group,
                                     const sne_parquet_field *field, sne_parquet_chunk *chunk) {
+  const uint32_t position = row_group->chunks[field->leaf];
+  sne_thrift in =
+      sne_thrift_over((sne_bytes){footer->bytes.data + position, footer->bytes.size - position});
   chunk_metadata metadata;
-  SNE_TRY(parse_chunk(footer->bytes, row_group->chunks[field->leaf], &metadata));
+  SNE_TRY(parse_chunk(&in, &metadata));
   *chunk = metadata.chunk;
   chunk->row_count = row_group->row_count;
-  const bool has_its_rows = field->repetition_level ? chunk->entry_count >= chunk->row_count
-                                                    : chunk->entry_count == chunk->row_count;
-  if (metadata.physical != field->physical || !has_its_rows ||
-      !sne_parquet_text_equal(metadata.path, field->name.text)) {
-    return SNE_FAIL(SNE_ERROR_CORRUPT, "a column chunk does not match the schema");
-  }
   // Some writers give a dictionary offset of zero for "none".
   chunk->pages.offset = metadata.dictionary_offset > 0
                             ? SNE_MIN((uint64_t)metadata.dictionary_offset, metadata.data_offset)
                             : metadata.data_offset;
   chunk->statistics.has_type_order &= footer->has_type_orders;
-  return SNE_OK;
+  const bool has_its_rows = field->repetition_level ? chunk->entry_count >= chunk->row_count
+                                                    : chunk->entry_count == chunk->row_count;
+  if (has_its_rows && chunk->pages.offset + chunk->pages.size <= footer->file_size) return SNE_OK;
+  return SNE_FAIL(SNE_ERROR_CORRUPT, "a column chunk does not fit its row group or its file");
 }
 
-// Exactly parquet-mr's rule, since Spark may read the file's other splits. Unlike the start of the
-// pages, it counts a dictionary offset of zero. `size` is negative if the file does not state it.
-static sne_status find_midpoint(const sne_parquet_footer *footer, int64_t size,
-                                sne_parquet_row_group *row_group) {
-  chunk_metadata metadata;
-  SNE_TRY(parse_chunk(footer->bytes, row_group->chunks[0], &metadata));
-  const uint64_t start = SNE_MIN((uint64_t)metadata.dictionary_offset, metadata.data_offset);
-  uint64_t total = size < 0 ? 0 : (uint64_t)size;
-  for (uint32_t leaf = 0; size < 0 && leaf < footer->schema.leaf_count; leaf++) {
-    SNE_TRY(parse_chunk(footer->bytes, row_group->chunks[leaf], &metadata));
-    total += metadata.chunk.pages.size;
+static bool is_chunk_of(const chunk_metadata *metadata, const sne_parquet_field *leaf) {
+  const sne_parquet_statistics *bounds = &metadata->chunk.statistics;
+  const bool has_short_number =
+      leaf->physical < SNE_PARQUET_BYTES && leaf->physical != SNE_PARQUET_INT96 &&
+      bounds->min.data && bounds->max.data &&
+      SNE_MIN(bounds->min.size, bounds->max.size) < sne_parquet_decoded_width(leaf->physical);
+  return metadata->physical == leaf->physical && metadata->path_hash == leaf->path_hash &&
+         !has_short_number;
+}
+
+// Sets the midpoint to where the chunks start, and gives their total size.
+static sne_status parse_chunks(sne_thrift *in, sne_thrift_type type, sne_arena *arena,
+                               const sne_parquet_footer *footer, sne_parquet_row_group *out,
+                               uint64_t *size) {
+  const sne_thrift_list chunks = sne_thrift_open_list(in, type);
+  if (!chunks.count || chunks.count != footer->schema.leaf_count) return malformed();
+  SNE_SCRATCH(out->chunks, arena, chunks.count);
+  const sne_parquet_field *leaf = footer->schema.root;
+  for (uint32_t i = 0; i < chunks.count; i++, leaf++) {
+    while (!leaf->is_leaf) leaf++;
+    out->chunks[i] = (uint32_t)(in->next - footer->bytes.data);
+    chunk_metadata metadata;
+    SNE_TRY(parse_chunk(in, &metadata));
+    if (!is_chunk_of(&metadata, leaf)) return malformed();
+    if (!i) out->midpoint = SNE_MIN((uint64_t)metadata.dictionary_offset, metadata.data_offset);
+    *size += metadata.chunk.pages.size;
   }
-  row_group->midpoint = start + total / 2;
   return SNE_OK;
 }
 
+// The midpoint follows parquet-mr's rule exactly, since Spark may read the file's other splits.
+// Unlike the start of the pages, it counts a dictionary offset of zero.
 static sne_status parse_row_group(sne_thrift *in, sne_thrift_type type, sne_arena *arena,
                                   const sne_parquet_footer *footer, sne_parquet_row_group *out) {
-  int64_t size = -1;
+  int64_t stated_size = -1;
+  uint64_t size = 0;
   *out = (sne_parquet_row_group){0};
   for (sne_thrift_field field = sne_thrift_struct(in, type); sne_thrift_next(in, &field);) {
     switch (field.id) {
-      case 1: {
-        const sne_thrift_list chunks = sne_thrift_open_list(in, field.type);
-        if (!chunks.count || chunks.count != footer->schema.leaf_count) return malformed();
-        SNE_SCRATCH(out->chunks, arena, chunks.count);
-        for (uint32_t i = 0; i < chunks.count; i++) {
-          out->chunks[i] = (uint32_t)(in->next - footer->bytes.data);
-          sne_thrift_skip(in, SNE_THRIFT_STRUCT);
-        }
-        break;
-      }
+      case 1: SNE_TRY(parse_chunks(in, field.type, arena, footer, out, &size)); break;
       case 3: out->row_count = sne_thrift_size(in, field.type, MAX_SIZE); break;
-      case 6: size = (int64_t)sne_thrift_size(in, field.type, MAX_SIZE); break;
+      case 6: stated_size = (int64_t)sne_thrift_size(in, field.type, MAX_SIZE); break;
       default: sne_thrift_skip(in, field.type);
     }
   }
-  return in->failed || !out->chunks ? malformed() : find_midpoint(footer, size, out);
+  out->midpoint += (stated_size < 0 ? size : (uint64_t)stated_size) / 2;
+  return in->failed || !out->chunks ? malformed() : SNE_OK;
 }
 
 static sne_status parse_row_groups(sne_thrift *in, sne_thrift_type type, sne_arena *arena,
@@ -225,6 +235,7 @@ static void parse_properties(sne_thrift *in, sne_thrift_type type, sne_parquet_f
 static bool parse_has_type_orders(sne_thrift *in, sne_thrift_type type, uint32_t leaf_count) {
   enum { TYPE_ORDER = 1, IEEE_754_TOTAL_ORDER };
   const sne_thrift_list list = sne_thrift_open_list(in, type);
+  if (list.count < leaf_count) sne_thrift_fail(in);
   bool all_known = list.count == leaf_count;
   for (uint32_t i = 0; i < list.count && !in->failed; i++) {
     const int64_t order = sne_thrift_union_member(in, list.type);
@@ -234,6 +245,7 @@ static bool parse_has_type_orders(sne_thrift *in, sne_thrift_type type, uint32_t
 }
 
 static sne_status parse_footer(sne_arena *arena, sne_parquet_footer *footer) {
+  if (!sne_parquet_is_valid_footer(footer->bytes)) return malformed();
   sne_thrift in = sne_thrift_over(footer->bytes);
   for (sne_thrift_field field = {0}; sne_thrift_next(&in, &field);) {
     switch (field.id) {
@@ -275,6 +287,7 @@ static sne_status load(const footer_source *source, sne_arena *arena,
   sne_parquet_footer *footer;
   SNE_SCRATCH_ZEROED(footer, arena, 1);
   footer->bytes = (sne_bytes){memcpy(copy, data, source->size), source->size};
+  footer->file_size = file->size;
   *result = footer;
   return parse_footer(arena, footer);
 }

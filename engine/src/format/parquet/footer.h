@@ -1,6 +1,6 @@
-// A Parquet file's footer. Reading it only notes where each column chunk's metadata lies; that is
-// decoded for the chunks that a scan wants. The tasks that read one local file share a large
-// footer.
+// A Parquet file's footer. Reading it checks each column chunk's metadata but keeps only its place;
+// it is decoded again for the chunks that a scan wants. The tasks that read one local file share a
+// large footer.
 #ifndef SNE_FORMAT_PARQUET_FOOTER_H
 #define SNE_FORMAT_PARQUET_FOOTER_H
 
@@ -19,6 +19,7 @@ typedef struct sne_parquet_row_group {
 
 typedef struct sne_parquet_footer {
   sne_bytes bytes;
+  uint64_t file_size;
   sne_parquet_schema schema;
   sne_parquet_row_group *row_groups;
   uint32_t row_group_count;

@@ -2,6 +2,7 @@
 #include "format/parquet/page.h"
 
 #include "format/parquet/thrift.h"
+#include "format/parquet/validation.h"
 
 // A header is long only if its statistics hold long values.
 #define MAX_HEADER_SIZE (16 * SNE_MB)
@@ -33,7 +34,10 @@ static void parse_v2_details(sne_thrift *in, sne_thrift_type type, sne_parquet_p
       case 4: page->encoding = parse_size(in, field.type); break;
       case 5: page->definition_size = parse_size(in, field.type); break;
       case 6: page->repetition_size = parse_size(in, field.type); break;
-      case 7: page->is_compressed = field.type == SNE_THRIFT_TRUE; break;
+      case 7:
+        page->is_compressed = field.type == SNE_THRIFT_TRUE;
+        if (!page->is_compressed && field.type != SNE_THRIFT_FALSE) sne_thrift_fail(in);
+        break;
       default: sne_thrift_skip(in, field.type);
     }
   }
@@ -68,11 +72,12 @@ sne_status sne_parquet_page_read_header(sne_file *file, sne_file_window *window,
     SNE_TRY(sne_file_view(file, window, offset, bytes.size, 2 * guess, limit, &bytes.data));
     sne_thrift in = sne_thrift_over(bytes);
     parse_header(&in, page);
-    if (!in.failed) {
+    if (!in.failed && sne_parquet_is_valid_page_header(bytes)) {
       page->offset = offset + (uint64_t)(in.next - bytes.data);
       break;
     }
-    if (guess >= available) return SNE_FAIL(SNE_ERROR_CORRUPT, "a page header is malformed");
+    if (!in.failed || guess >= available)
+      return SNE_FAIL(SNE_ERROR_CORRUPT, "a page header is malformed");
   }
   if (page->size > limit - page->offset || page->repetition_size + page->definition_size >
                                                SNE_MIN(page->size, page->uncompressed_size)) {

@@ -44,14 +44,10 @@ SNE_INLINE bool sne_rle_next_run(sne_rle *rle) {
   }
   const uint64_t if_packed = -(header & 1);
   const uint64_t length = header >> 1;  // values, or packed groups of eight
-  uint64_t size = (length * rle->width & if_packed) | ((rle->width + 7) / 8 & ~if_packed);
-  uint64_t count = length << (3 & if_packed);
-  if (SNE_UNLIKELY((int64_t)size > rle->end - at)) {
-    // Some writers leave out the padding of the last group.
-    if (!if_packed || at >= rle->end) return false;
-    size = (uint64_t)(rle->end - at);
-    count = size * 8 / rle->width;
-  }
+  const uint64_t size = (length * rle->width & if_packed) | ((rle->width + 7) / 8 & ~if_packed);
+  const uint64_t count = length << (3 & if_packed);
+  // Spark's reader also rejects a last group that only lacks its padding.
+  if (SNE_UNLIKELY((int64_t)size > rle->end - at)) return false;
   rle->run = at;
   rle->next = at + size;
   rle->stride = rle->width & (uint32_t)if_packed;

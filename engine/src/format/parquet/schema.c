@@ -80,6 +80,43 @@ static sne_parquet_logical parse_logical_type(sne_thrift *in, sne_thrift_type ty
   return logical;
 }
 
+static int64_t max_precision(const sne_parquet_field *leaf) {
+  const double digits_per_bit = 0.30102999566;
+  switch (leaf->physical) {
+    case SNE_PARQUET_INT32: return 9;
+    case SNE_PARQUET_INT64: return 18;
+    case SNE_PARQUET_BYTES: return INT32_MAX;
+    case SNE_PARQUET_FIXED_BYTES: return (int64_t)((8.0 * leaf->fixed_size - 1) * digits_per_bit);
+    default: return 0;
+  }
+}
+
+// Spark cannot open a file in which any leaf's annotation does not suit its physical type.
+static bool is_well_typed(const sne_parquet_field *leaf) {
+  const sne_parquet_physical physical = leaf->physical;
+  const int64_t precision = leaf->logical.precision;
+  if (physical == SNE_PARQUET_FIXED_BYTES && (int32_t)leaf->fixed_size <= 0) return false;
+  switch (leaf->logical.annotation) {
+    case SNE_PARQUET_TEXT: return physical == SNE_PARQUET_BYTES;
+    case SNE_PARQUET_DATE: return physical == SNE_PARQUET_INT32;
+    case SNE_PARQUET_TIMESTAMP_MILLIS:
+    case SNE_PARQUET_TIMESTAMP_MICROS:
+    case SNE_PARQUET_TIMESTAMP_NANOS:
+    case SNE_PARQUET_TIME_MICROS: return physical == SNE_PARQUET_INT64;
+    case SNE_PARQUET_SIGNED:
+    case SNE_PARQUET_UNSIGNED:
+      if (precision == 64) return physical == SNE_PARQUET_INT64;
+      return physical == SNE_PARQUET_INT32 &&
+             (precision == 8 || precision == 16 || precision == 32);
+    case SNE_PARQUET_DECIMAL:
+      return precision > 0 && precision <= max_precision(leaf) && leaf->logical.scale >= 0 &&
+             leaf->logical.scale <= precision;
+    case SNE_PARQUET_LIST:
+    case SNE_PARQUET_MAP: return false;
+    default: return true;
+  }
+}
+
 // The levels are left as what the element adds to its parent's. The root has no repetition.
 static void parse_element(sne_thrift *in, sne_thrift_type type, bool is_root,
                           sne_parquet_field *element) {
@@ -120,7 +157,8 @@ static void parse_element(sne_thrift *in, sne_thrift_type type, bool is_root,
   }
   element->is_leaf &= !element->child_count;
   if (is_root) return;
-  if (repetition < REQUIRED || repetition > REPEATED || !element->name.text.data) {
+  if (repetition < REQUIRED || repetition > REPEATED || !element->name.text.data ||
+      (element->is_leaf && !is_well_typed(element))) {
     sne_thrift_fail(in);
   }
   element->is_repeated = repetition == REPEATED;
@@ -154,6 +192,7 @@ sne_status sne_parquet_schema_parse(sne_thrift *in, sne_thrift_type type, sne_ar
       parent->remaining--;
       field->definition_level += parent->field->definition_level;
       field->repetition_level += parent->field->repetition_level;
+      field->path_hash = sne_parquet_path_hash(parent->field->path_hash, field->name.text);
       field->is_in_group = depth > 1;
       schema->has_ids |= field->has_id;
       SNE_TRY(sne_parquet_name_make(field->name.text, arena, &field->name));

@@ -43,7 +43,8 @@ typedef struct sne_parquet_logical {
 
 typedef struct sne_parquet_field {
   sne_parquet_name name;
-  uint32_t extent;  // how many fields it and its descendants are; they follow it, depth first
+  uint64_t path_hash;  // of its ancestors' names and its own
+  uint32_t extent;     // how many fields it and its descendants are; they follow it, depth first
   uint32_t child_count;
   bool has_id;
   int32_t id;
@@ -65,6 +66,13 @@ typedef struct sne_parquet_schema {
   uint32_t leaf_count;
   bool has_ids;
 } sne_parquet_schema;
+
+// Extends the hash of a path, which is 0 for the root.
+SNE_INLINE uint64_t sne_parquet_path_hash(uint64_t parent, sne_bytes name) {
+  uint64_t hash = parent + 1;
+  for (size_t i = 0; i < name.size; i++) hash = (hash ^ name.data[i]) * 0x100000001B3ULL;
+  return hash;
+}
 
 // Reads a list of schema elements. Names refer to the input.
 SNE_STATUS sne_parquet_schema_parse(sne_thrift *in, sne_thrift_type type, sne_arena *arena,

@@ -25,7 +25,8 @@ sne_thrift_list sne_thrift_open_list(sne_thrift *in, sne_thrift_type type) {
   if (type != SNE_THRIFT_LIST && type != SNE_THRIFT_SET) sne_thrift_fail(in);
   const uint8_t header = sne_thrift_byte(in);
   const uint64_t count = header >> 4 == 15 ? sne_thrift_varint(in) : header >> 4U;
-  if (count > (uint64_t)(in->end - in->next)) sne_thrift_fail(in);
+  if (count > (uint64_t)(in->end - in->next) || (header & 15) > SNE_THRIFT_STRUCT)
+    sne_thrift_fail(in);
   return (sne_thrift_list){in->failed ? 0 : (uint32_t)count, header & 15};
 }
 
@@ -79,6 +80,7 @@ void sne_thrift_skip(sne_thrift *in, sne_thrift_type type) { skip(in, type, 0); 
 int64_t sne_thrift_union_member(sne_thrift *in, sne_thrift_type type) {
   int64_t member = 0;
   for (sne_thrift_field field = sne_thrift_struct(in, type); sne_thrift_next(in, &field);) {
+    if (member || field.id <= 0) sne_thrift_fail(in);
     member = field.id;
     sne_thrift_skip(in, field.type);
   }
