@@ -19,7 +19,8 @@ SELECT id FROM t WHERE exists(a, e -> e = x) AND size(filter(s, e -> e > w)) = 0
 SELECT transform(b, e -> IF(e = 0, -0.0D, e * 0.0D)) AS k, count(*) FROM t GROUP BY k;
 -- Each of these would divide by zero for an element or a row that Spark skips.
 SELECT exists(b, e -> 4 DIV e = 2), forall(b, e -> 4 DIV e < 0), transform(a, e -> id DIV (id % 11)), aggregate(a, id DIV (id % 11), (sum, e) -> sum),
-  aggregate(a, 0, (sum, e) -> sum, sum -> id DIV (id % 11)), zip_with(a, array(id DIV (id % 11)), (p, q) -> q) FROM t WHERE id % 3 = 0;
+  aggregate(a, 0, (sum, e) -> sum, sum -> id DIV (id % 11)), zip_with(a, array(id DIV (id % 11)), (p, q) -> q),
+  transform(b, e -> array_repeat(8 DIV e, nullif(e, 0))) FROM t WHERE id % 3 = 0;
 SELECT transform(b, e -> 4 DIV e) FROM t;
 SELECT exists(b, e -> 4 DIV e = 7) FROM t;
 SET spark.sql.legacy.followThreeValuedLogicInArrayExists = false;

@@ -11,6 +11,8 @@ SELECT size(m), m[k], element_at(n, 'a key that is long 3'), try_element_at(m, k
   map_filter(m, (key, v) -> v > 1 OR key = k), transform_values(m, (key, v) -> concat(key, v + id)), transform_keys(n, (key, v) -> v + id),
   map_zip_with(m, n, (key, p, q) -> struct(key, p, q)), map_zip_with(nested, map(array(1.5D), id), (key, p, q) -> nvl(p.i, q)) FROM t;
 SELECT map_entries(m), map_entries(n), array(nested), count(*) FROM t GROUP BY m, n, array(nested);
+-- The second map would have a null key where the first is null.
+SELECT map_zip_with(m, map(IF(id % 7 = 0, NULL, 'p'), 1), (key, p, q) -> q) FROM t;
 SELECT map(k, 1) FROM t;
 SELECT map_from_arrays(a, a) FROM t;
 SELECT map_from_arrays(array(1, 2), map_keys(m)) FROM t;

@@ -69,12 +69,12 @@ final class ExpressionBuilder {
   private def addTranslated(expression: Expression): Int =
     ExpressionSupport.translation(expression) match {
       case SameAs(other) => add(other)
-      case Bridged(_) =>
-        val call = Bridge.call(expression)
-        addCall(expression, call, call.arguments.map(add(_)))
-      case call: NativeCall =>
+      case call: NativeCall if !(isInterpreted && skipsMoreIfInterpreted(expression)) =>
         val arguments = call.arguments.map(add(_))
         fold(expression, arguments).getOrElse(addCall(expression, call, arguments))
+      case _ =>
+        val call = Bridge.call(expression)
+        addCall(expression, call, call.arguments.map(add(_)))
     }
 
   /** Computes here what subqueries have made constant. An error waits for a row to reach it. */
@@ -157,6 +157,13 @@ private object ExpressionBuilder {
     override def nullable: Boolean = true
     override def eval(input: InternalRow): Any = child.eval(input)
     override protected def withNewChildInternal(newChild: Expression): Expression = copy(newChild)
+  }
+
+  /** Whether the interpreter may skip a failing argument that a kernel would evaluate. */
+  private def skipsMoreIfInterpreted(expression: Expression): Boolean = expression match {
+    case ArrayRepeat(value, count) => count.nullable && ExpressionSupport.canFail(value)
+    case ArrayJoin(_, _, replacement) => replacement.exists(ExpressionSupport.canFail)
+    case _ => false
   }
 
   /**

@@ -6,13 +6,13 @@ import org.apache.spark.sql.types.DataType
 
 /**
  * A call to a kernel that never defers and that Spark has no function for, as part of what another
- * expression is the same as. Whatever holds it must be native.
+ * expression is the same as. Its arguments are evaluated until one is null. Whatever holds it must
+ * be native.
  */
 private[nested] final case class EngineCall(
     name: String,
     children: Seq[Expression],
-    dataType: DataType,
-    options: Seq[Long] = Nil)
+    dataType: DataType)
     extends Expression
     with Unevaluable {
   override def nullable: Boolean = true

@@ -47,7 +47,8 @@ private[nested] object Lambdas extends FunctionFamily {
         MapFromArrays(transform(entries(map), e.function), MapValues(map))
       })
     // A setting chooses how Spark matches keys that are floats.
-    case e: MapZipWith if Types.isKey(e.keyType) && !Seq(FloatType, DoubleType).contains(e.keyType) =>
+    case e: MapZipWith
+        if Types.isKey(e.keyType) && e.keyType != FloatType && e.keyType != DoubleType =>
       SameAs(zipMaps(e))
   }
 
@@ -90,8 +91,10 @@ private[nested] object Lambdas extends FunctionFamily {
       copy(children = all)
   }
 
-  private def depth(part: Expression): Int =
-    part.children.map(depth).maxOption.getOrElse(0) + (if (part.isInstanceOf[LambdaFunction]) 1 else 0)
+  private def depth(part: Expression): Int = {
+    val below = part.children.map(depth).maxOption.getOrElse(0)
+    if (part.isInstanceOf[LambdaFunction]) below + 1 else below
+  }
 
   private def variable(dataType: DataType): NamedLambdaVariable =
     NamedLambdaVariable("value", dataType, nullable = true)
@@ -120,7 +123,7 @@ private[nested] object Lambdas extends FunctionFamily {
     } else ArrayContains(transform(Seq(array), test), Literal(true))
 
   private def aggregate(e: ArrayAggregate): Expression = e.finish match {
-    case LambdaFunction(body: NamedLambdaVariable, Seq(result), _) if body.exprId == result.exprId =>
+    case LambdaFunction(body: NamedLambdaVariable, Seq(total), _) if body.exprId == total.exprId =>
       fold(e.argument, e.zero, e.merge)
     case _ => unlessNull(e.argument)(array => call(e.finish, fold(array, e.zero, e.merge)))
   }

@@ -58,7 +58,8 @@ private[nested] object NestedCasts extends FunctionFamily {
       cast
     }
 
-  private def orElse(text: Expression, word: String): Expression = Coalesce(Seq(text, Literal(word)))
+  private def orElse(text: Expression, word: String): Expression =
+    Coalesce(Seq(text, Literal(word)))
 
   /** `printPart` never gives null. */
   private def print(value: Expression, printPart: Expression => Expression): Expression = {

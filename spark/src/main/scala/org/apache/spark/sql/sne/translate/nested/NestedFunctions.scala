@@ -2,12 +2,13 @@ package org.apache.spark.sql.sne.translate
 package nested
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.sne.proto.Call.Laziness
 
 /** Functions of structs, arrays and maps. */
 object NestedFunctions extends FunctionFamily {
 
   private val own: PartialFunction[Expression, Translation] = {
-    case e: EngineCall => carrying(e.name, e.children, e.options: _*)
+    case e: EngineCall => carrying(e.name, e.children).copy(laziness = Some(Laziness.UNTIL_NULL))
     case e: CreateNamedStruct => carrying("named_struct", e.valExprs)
     case e: GetStructField => carrying("struct_field", e.children, e.ordinal.toLong)
     case Size(child, true) => SameAs(Coalesce(Seq(Size(child, false), Literal(-1))))
