@@ -90,6 +90,16 @@ def test_what_can_fail_sees_no_new_rows(check, query):
     assert not check(query).error
 
 
+def test_pruning_that_spares_a_failing_partition_is_kept(spark, check, tmp_path):
+    rows = spark.sql("SELECT id, d, d AS part FROM sales")
+    rows.write.partitionBy("part").parquet(f"{tmp_path}/t")
+    query = f"""SELECT id FROM parquet.`{tmp_path}/t`
+                JOIN shops near ON part = near.shop_id AND near.kind = 3
+                JOIN returns ON id = sale JOIN users ON user = near.land
+                JOIN shops far ON reason = far.shop_id AND far.kind = 4 WHERE id DIV d > 0"""
+    assert check(query).files_read == 1
+
+
 def test_subquery_filter_stays_next_to_a_column_that_can_fail(check):
     totals = "SELECT shop, max(d) AS m, sum(id) DIV max(d) AS q FROM sales GROUP BY id, shop"
     query = f"""SELECT q FROM ({totals})

@@ -7,8 +7,8 @@ import org.apache.spark.sql.sne.exec.{SneLimitExec, SneLocalLimitExec, SneTakeOr
 import org.apache.spark.sql.sne.stage.SneExec
 
 /**
- * The engine avoids errors in rows past a limit only if that limit is in its own pipeline. Where
- * one of Spark's nodes reads native rows for a limit, a limit without a bound tells the engine so.
+ * Below a limit the engine starts with a few rows, to spare costly functions. Where one of Spark's
+ * nodes reads native rows for a limit, a limit without a bound tells the engine so.
  */
 private[rules] object SparkLimits {
   private val NoBound = -1

@@ -1,0 +1,1 @@
+"""Generates docs/compatibility.md by asking the planner about real queries."""

@@ -1,0 +1,8 @@
+"""Rewrites docs/compatibility.md."""
+
+from sne.compatibility.document import PATH, render
+from sne.session import jar, start_spark
+
+# Short queries end before the optimising compiler's work pays off.
+settings = {"spark.jars": str(jar()), "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1"}
+PATH.write_text(render(start_spark(settings)), "utf-8")

@@ -1,0 +1,7 @@
+"""docs/compatibility.md says what the code does."""
+
+from sne.compatibility.document import PATH, render
+
+
+def test_page_is_current(spark):
+    assert render(spark) == PATH.read_text("utf-8"), "run `make compatibility`"
