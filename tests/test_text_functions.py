@@ -82,9 +82,9 @@ STRING_FUNCTIONS = [
     "split(s, ' ', int(n)), split(s, ''), split(s, '[-.]+'), regexp_extract_all(s, '(a)|b', 1)",
     "split_part(s, u, 2), split_part(s, u, -2), substring_index(s, u, int(p % 4))",
     "concat_ws(u, s, split(s, 'a')), replace(s, u, 'xy'), translate(s, u, 'é1'), mask(s), quote(s)",
-    "levenshtein(repeat(s, 3), repeat(u, 20)), levenshtein(s, u, int(n)), soundex(s)",
+    "levenshtein(repeat(s, 3), repeat(u, 20)), levenshtein(s, u, coalesce(int(n), 0))",
     "md5(s), sha2(s, 256), crc32(s), unhex(hex(s)), unbase64(base64(s)), make_valid_utf8(s)",
-    "url_decode(url_encode(s)), decode(encode(s, 'UTF-16'), 'UTF-16')",
+    "url_decode(url_encode(s)), decode(encode(s, 'UTF-16'), 'UTF-16'), soundex(s)",
 ]
 # Spark reads past the end of a string whose last character is cut short, so these add some room.
 CUTTING_FUNCTIONS = [
@@ -131,6 +131,12 @@ def test_damaged_encodings(spark, table, agree):
         "conv(s, 16, int(n)), conv(s, int(n), -10), conv('-' || s, 36, 7)",
         *(f"encode(b, '{name}'), decode(unhex(s), '{name}')" for name in charsets),
     )
+
+
+def test_a_null_threshold_follows_sparks_interpreter(table, check):
+    table(rows=200, s=joined(WORDS, 3), n=small_int)
+    query = "SELECT transform(array(s), x -> levenshtein(x, s, int(n))) FROM t"
+    assert not check(query, fallback=True).error
 
 
 def test_like_with_patterns_from_the_data(table, agree):

@@ -33,6 +33,9 @@ private object StringFunctions extends FunctionFamily {
     case e @ (_: StartsWith | Method("ByteArrayMethods", "startsWith", _)) => test("starts_with", e)
     case e @ (_: EndsWith | Method("ByteArrayMethods", "endsWith", _)) => test("ends_with", e)
     case e @ (_: Contains | Method("ByteArrayMethods", "contains", _)) => test("contains", e)
+    // A null threshold gives null in Spark's generated code, and counts as 0 when interpreted.
+    case e: Levenshtein if e.threshold.exists(_.nullable) =>
+      Bridged("levenshtein has no kernel for a threshold that may be null")
     case e: Levenshtein => deferring("levenshtein", e).copy(laziness = UntilNull)
     case e: SoundEx => NativeCall("soundex", e.children)
 
