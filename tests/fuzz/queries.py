@@ -17,6 +17,8 @@ SHAPES = {
     "sets": 1,
     "explode": 0.5,
 }
+# Calls around an aggregate that make its result determined. FILTER and OVER go inside them.
+WRAPPERS = ("sort_array(", "size(")
 JOIN_TYPES = ["INNER", "INNER", "LEFT", "RIGHT", "FULL", "LEFT SEMI", "LEFT ANTI"]
 JOIN_HINTS = ["BROADCAST", "SHUFFLE_HASH", "MERGE", "SHUFFLE_REPLICATE_NL"]
 
@@ -68,8 +70,7 @@ class Queries:
         for _ in range(self.rng.choice([0, 0, 0, 1, 2])):
             calls.append(self.expressions.pick(aggregates.DISTINCT))
         columns = listed(
-            sql(self._fill(call), self._maybe(0.15, " FILTER (", self._where(), ")"))
-            for call in calls
+            self._fill(call, self._maybe(0.15, " FILTER (", self._where(), ")")) for call in calls
         )
         names = ", ".join(f"k{number}" for number in range(len(keys)))
         grouping = self.rng.choice([names, names, names, f"ROLLUP ({names})", f"CUBE ({names})"])
@@ -101,7 +102,7 @@ class Queries:
             (self.expressions.pick(signatures), window)
             for signatures, window in self.rng.sample(windows, 3) * 3
         ]
-        columns = listed(sql(self._fill(c), " OVER (", partition, w, ")") for c, w in calls)
+        columns = listed(self._fill(c, " OVER (", partition, w, ")") for c, w in calls)
         # Spark's frames take time in proportion to the square of a partition's size.
         text = sql("SELECT id, ", columns, " FROM t WHERE ", self._sample(400))
         return Query(text, is_approximate=any(call.is_approximate for call, _ in calls))
@@ -220,8 +221,11 @@ class Queries:
         keys = self._values("KEY", count)
         return listed(sql(key, self._direction()) for key in keys)
 
-    def _fill(self, signature):
-        return self.expressions.fill(signature, lambda type_name, _: self._value(type_name))
+    def _fill(self, signature, *clause):
+        call = self.expressions.fill(signature, lambda type_name, _: self._value(type_name))
+        if not signature.pieces[0].startswith(WRAPPERS):
+            return sql(call, *clause)
+        return sql(*call.parts[:-1], call.parts[-1].removesuffix(")"), *clause, ")")
 
     def _values(self, class_name, count):
         return [self._value(self.expressions.pick_type(class_name)) for _ in range(count)]
