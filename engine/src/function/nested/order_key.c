@@ -35,7 +35,7 @@ static uint8_t *write_items(const sne_string *value, const sne_type *type, uint8
     *out++ = sne_items_is_null(&items, i) ? NULL_ITEM : ITEM;
     if (out[-1] == NULL_ITEM) continue;
     const sne_type *item_type = &type->children[is_array ? 0 : i];
-    sne_value item;
+    sne_value item = {0};
     sne_items_read(&items, i, item_type, &item);
     out = write_value(&item, item_type, out);
   }
