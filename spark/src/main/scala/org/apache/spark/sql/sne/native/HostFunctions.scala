@@ -29,7 +29,8 @@ final class HostFunctions private (serialised: Array[Byte]) extends Serializable
     /** Gives a row of one column for each row of arguments, or throws what Spark would. */
     def evaluate(function: Int, rows: Array[Byte]): Array[Byte] = {
       if (projections(function) == null) {
-        projections(function) = UnsafeProjection.create(List(functions(function).expression))
+        val fresh = functions(function).expression.freshCopyIfContainsStatefulExpression()
+        projections(function) = UnsafeProjection.create(List(fresh))
         projections(function).initialize(partition)
       }
       failures.get(function) match {
@@ -49,6 +50,10 @@ final class HostFunctions private (serialised: Array[Byte]) extends Serializable
           catch {
             case NonFatal(error) if !functions(function).expression.deterministic =>
               failures(function) = new VolatileFailure(Arrays.copyOf(results, size), error)
+              throw error
+            case NonFatal(error) =>
+              // An error leaves state behind, such as half a map, and the engine asks again.
+              projections(function) = null
               throw error
           }
         val end = Math.addExact(size, RowCursor.framedSize(result))
