@@ -9,6 +9,8 @@
 #include <unistd.h>
 
 #define MAX_REMOTE_READ (8 * SNE_MB)
+// What stays in the cache until it is decoded.
+#define MAX_LOCAL_PREFETCH (512 * SNE_KB)
 
 // Hadoop's side file: this magic, the bytes per checksum, then a CRC-32 for each such piece of the
 // file. Numbers are big-endian.
@@ -154,7 +156,7 @@ sne_status sne_file_view(sne_file *file, sne_file_window *window, uint64_t offse
 }
 
 sne_status sne_file_prefetch(sne_file *file, uint64_t offset, uint64_t size) {
-  if (file->is_local || !size || size > MAX_REMOTE_READ) return SNE_OK;
+  if (!size || size > (file->is_local ? MAX_LOCAL_PREFETCH : MAX_REMOTE_READ)) return SNE_OK;
   SNE_TRY(check_range(file, offset, size));
   if (holds(&file->prefetched, offset, size)) return SNE_OK;
   return fill(file, &file->prefetched, offset, offset + size);
