@@ -65,7 +65,7 @@ static SNE_STATUS make_columns(const sne_join_probe *probe, const sne_join_pairs
     const uint32_t column = joined - probe->sides[side].first_column;
     if (joined == sne_join_column_count(probe)) {
       made[i] = (sne_vector){sne_type_of(SNE_BOOLEAN), rows->exists};
-    } else if (!columns && rows->is_in_runs &&
+    } else if (!columns && rows->is_in_runs && rows->input_rows &&
                probe->sides[side].types[column].storage != SNE_VIEW) {
       SNE_TRY(make_column_of_runs(probe, side, column, rows, &made[i]));
     } else if (side == probe->build_side) {

@@ -106,9 +106,10 @@ static sne_status unpack_codes(sne_parquet_column *column, uint32_t first, uint3
 static sne_status pick_codes(sne_parquet_column *column, const block *chosen, uint32_t *codes) {
   uint8_t nulls[BLOCK_ROWS];
   const uint32_t count = chosen->count;
+  const bool has_nulls = column->nulls.count;
   locate(column, chosen, codes, nulls);
   SNE_TRY(check_codes(column, sne_rle_pick(&column->codes, codes, count, codes), codes, count));
-  if (column->nulls.count) {
+  if (has_nulls) {
     const uint32_t null_code = column->dictionary.count;
     for (size_t i = 0; i < count; i++) codes[i] = nulls[i] ? null_code : codes[i];
   }

@@ -33,7 +33,7 @@ static uint8_t *write_elements(uint8_t *out, const sne_string *array, const sne_
   const sne_items items = sne_array_items(array, type);
   for (uint32_t i = 0; i < items.count; i++) {
     if (sne_items_is_null(&items, i)) continue;
-    sne_value element;
+    sne_value element = {0};
     sne_items_read(&items, i, type->children, &element);
     out = write_string(write_string(out, &element.string), separator);
   }
