@@ -14,8 +14,9 @@ sne_status sne_scan_request_open(sne_scan_request *request, sne_operator *scan) 
 
 // A zone without data is the JVM's own.
 static sne_status fetch_zone_shifts(sne_scan_request *request, sne_bytes zone) {
-  const bool is_known = zone.data && request->zone.data ? sne_parquet_text_equal(zone, request->zone)
-                                                        : zone.data == request->zone.data;
+  const bool is_known = zone.data && request->zone.data
+                            ? sne_parquet_text_equal(zone, request->zone)
+                            : zone.data == request->zone.data;
   if (request->has_zone && is_known) return SNE_OK;
   if (zone.size > MAX_ZONE_SIZE) return SNE_FAIL(SNE_ERROR_CORRUPT, "the time zone is malformed");
   sne_operator *scan = request->scan;

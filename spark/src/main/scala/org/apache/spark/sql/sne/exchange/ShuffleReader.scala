@@ -37,7 +37,8 @@ private[exchange] final class ShuffleReader(
         slice.startPartition,
         slice.endPartition),
       (_, fetched) => {
-        inner = new FailableStream(env.serializerManager.wrapForEncryption(new WholeSegment(fetched)))
+        inner = new FailableStream(
+          env.serializerManager.wrapForEncryption(new WholeSegment(fetched)))
         inner
       },
       conf.get(REDUCER_MAX_SIZE_IN_FLIGHT) << 20,

@@ -35,7 +35,8 @@ case class SneGenerateExec(
     val needed = AttributeSet(requiredChildOutput ++ plan.results)
     val passed = rows.output.filter(needed.contains)
     val (input, columns) = stage.columns(this, rows, passed ++ plan.sources)
-    val generate = proto.Generate.newBuilder().setIsOuter(outer).setHasPosition(plan.position.nonEmpty)
+    val generate =
+      proto.Generate.newBuilder().setIsOuter(outer).setHasPosition(plan.position.nonEmpty)
     columns.take(passed.length).foreach(generate.addPassedColumns)
     if (plan.elements.isEmpty) generate.setCountColumn(columns.last)
     else columns.drop(passed.length).foreach(generate.addArrays)
@@ -95,7 +96,11 @@ object SneGenerateExec {
 
   private def inline(structs: Expression, fieldCount: Int): Expansion = {
     val element = elementOf(structs)
-    Expansion(Seq(structs), Seq.tabulate(fieldCount)(GetStructField(element, _)), None, Seq(element))
+    Expansion(
+      Seq(structs),
+      Seq.tabulate(fieldCount)(GetStructField(element, _)),
+      None,
+      Seq(element))
   }
 
   private def elementOf(array: Expression): Attribute =

@@ -51,7 +51,8 @@ case class SneHashAggregateExec(
 
     // What a partial aggregate hands on depends on memory, and a retry must give the same checksums.
     val maySplitGroups = isPartial && !Exchanges.checksumsRows &&
-      !aggregateExpressions.exists(e => !merges(e) && Aggregates.needsWholeGroups(e.aggregateFunction))
+      !aggregateExpressions.exists(e =>
+        !merges(e) && Aggregates.needsWholeGroups(e.aggregateFunction))
     val aggregate = proto.Aggregate.newBuilder().setIsPartial(maySplitGroups)
     keyColumns.foreach(aggregate.addKeys)
     calls.translate(argumentColumns, stage.expressions).foreach(aggregate.addCalls(_))
@@ -87,9 +88,12 @@ object SneHashAggregateExec {
     val functions = aggregate.aggregateExpressions
     def results: Seq[Expression] =
       if (!functions.forall(finishes)) Nil
-      else finished(aggregate, functions.map(_.aggregateFunction).map { function =>
-        new AggregateCalls().merge(function, function.aggBufferAttributes)
-      })
+      else
+        finished(
+          aggregate,
+          functions.map(_.aggregateFunction).map { function =>
+            new AggregateCalls().merge(function, function.aggBufferAttributes)
+          })
     functions
       .flatMap {
         case e if merges(e) => Aggregates.mergeRefusal(e.aggregateFunction)
@@ -124,7 +128,9 @@ object SneHashAggregateExec {
   }
 
   /** The result columns. */
-  private def finished(aggregate: BaseAggregateExec, functions: Seq[Aggregated]): Seq[Expression] = {
+  private def finished(
+      aggregate: BaseAggregateExec,
+      functions: Seq[Aggregated]): Seq[Expression] = {
     val byAttribute = AttributeMap(aggregate.aggregateAttributes.zip(functions.map(_.result)))
     aggregate.resultExpressions.map(_.transformUp { case column: Attribute =>
       byAttribute.getOrElse(column, column)

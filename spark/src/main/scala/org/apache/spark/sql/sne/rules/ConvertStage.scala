@@ -18,7 +18,8 @@ final class ConvertStage(session: SparkSession) extends ColumnarRule {
       Policy.of(session, stage).fold(stage) { policy =>
         val converter = new Converter(policy)
         val native = ReadSmallTablesInPlace.replace(converter(stage))
-        if (policy.rewrites) ReadSmallTablesInPlace.pruneFromDriver(native, converter(_)) else native
+        if (policy.rewrites) ReadSmallTablesInPlace.pruneFromDriver(native, converter(_))
+        else native
       }
     }
   }

@@ -59,8 +59,8 @@ private[scan] final class FileRequest(scan: FileSourceScanExec) {
       .setNeedsFieldIds(
         !isSet(SQLConf.IGNORE_MISSING_PARQUET_FIELD_ID.key) && ParquetUtils.hasFieldIds(schema))
       .setFollowsRowReader(followsRowReader)
-      .setNullsUnmatchedStructs(
-        isSet(SQLConf.LEGACY_PARQUET_RETURN_NULL_STRUCT_IF_ALL_FIELDS_MISSING.key))
+      .setNullsUnmatchedStructs(isSet(
+        SQLConf.LEGACY_PARQUET_RETURN_NULL_STRUCT_IF_ALL_FIELDS_MISSING.key))
   }
 
   private def calendar(rebaseMode: String): Calendar =

@@ -33,7 +33,11 @@ trait SneExec extends SparkPlan {
 
   /** For EXPLAIN: which of the node's functions Spark evaluates. */
   protected lazy val bridgeNote: String = {
-    val names = expressions.flatMap(ExpressionSupport.bridged).map(_._1).map(ExpressionSupport.nameOf).distinct
+    val names = expressions
+      .flatMap(ExpressionSupport.bridged)
+      .map(_._1)
+      .map(ExpressionSupport.nameOf)
+      .distinct
     if (names.isEmpty) "" else names.mkString(" bridged=[", ", ", "]")
   }
 

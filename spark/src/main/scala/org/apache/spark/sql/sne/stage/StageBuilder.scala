@@ -78,7 +78,12 @@ final class StageBuilder {
       output: Seq[Attribute],
       alignedPartitions: Option[Int] = None): Fragment = {
     val layout = alignedPartitions.fold[Layout](Layout.Union)(Layout.AlignedUnion)
-    add(owner, children.map(renumberable(owner, _)), output, layout, _.setUnionAll(Union.getDefaultInstance))
+    add(
+      owner,
+      children.map(renumberable(owner, _)),
+      output,
+      layout,
+      _.setUnionAll(Union.getDefaultInstance))
   }
 
   /** All partitions of `child`, in order, in exactly one task and without a shuffle. */

@@ -60,7 +60,9 @@ final class AggregateCalls {
       call.filter.foreach(_ => message.addFilter(column.next()))
       call.native.outputs.foreach(output => message.addOutputs(Types.translate(output)))
       call.native.options.foreach(message.addOptions)
-      call.native.raisesOverflow.map(expressions.addHostFunction(_, 2)).foreach(message.addHostFunction)
+      call.native.raisesOverflow
+        .map(expressions.addHostFunction(_, 2))
+        .foreach(message.addHostFunction)
       message.build()
     }
   }

@@ -93,7 +93,8 @@ final class ExpressionBuilder {
   }
 
   private def addCall(expression: Expression, call: NativeCall, arguments: Seq[Int]): Int = {
-    val host = Option.when(call.risk != Risk.Safe)(hostForm(expression, call.arguments))
+    val host = Option
+      .when(call.risk != Risk.Safe)(hostForm(expression, call.arguments))
       .map(form => if (isInterpreted) Interpreted(form) else form)
     val tables = call.tables().map(table => ByteString.copyFrom(table))
     val laziness = call.laziness.getOrElse(usualLaziness(expression))

@@ -38,7 +38,8 @@ object Types {
   def translate(dataType: DataType): proto.Type = {
     val message = proto.Type.newBuilder()
     def nest(kind: Kind, children: DataType*) =
-      children.foldLeft(message.setKind(kind))((type_, child) => type_.addChildren(translate(child)))
+      children.foldLeft(message.setKind(kind))((type_, child) =>
+        type_.addChildren(translate(child)))
     (dataType match {
       case StructType(fields) => nest(Kind.STRUCT, fields.toSeq.map(_.dataType): _*)
       case ArrayType(element, _) => nest(Kind.ARRAY, element)

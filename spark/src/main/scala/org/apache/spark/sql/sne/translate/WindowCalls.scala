@@ -84,10 +84,14 @@ final class WindowCalls(windowExpressions: Seq[NamedExpression], order: Seq[Sort
             case Last(value, ignoresNulls) =>
               pick(Pick(frame, value, 1, fromEnd = true, ignoresNulls))
             case _ =>
-              Aggregates.refusal(function).orElse(frameRefusal(function, frame)).map(refuse).getOrElse {
-                val calls = aggregates.getOrElseUpdate(frame, new AggregateCalls)
-                calls.update(function, None).result
-              }
+              Aggregates
+                .refusal(function)
+                .orElse(frameRefusal(function, frame))
+                .map(refuse)
+                .getOrElse {
+                  val calls = aggregates.getOrElseUpdate(frame, new AggregateCalls)
+                  calls.update(function, None).result
+                }
           }
         }
       case other => refuse(s"no native window function ${other.prettyName}")
@@ -134,7 +138,8 @@ object WindowCalls {
   private def frameRefusal(function: AggregateFunction, frame: Frame): Option[String] = {
     val suits = (function, frame) match {
       case (_, Frame(Edge.Unbounded, Edge.Unbounded)) => true
-      case (_: Collect[_], Frame(Edge.Rows(start), Edge.Rows(end))) => end - start < MaxCollectedRows
+      case (_: Collect[_], Frame(Edge.Rows(start), Edge.Rows(end))) =>
+        end - start < MaxCollectedRows
       case _ => !function.isInstanceOf[TypedImperativeAggregate[_]]
     }
     Option.unless(suits)(s"no native ${function.prettyName} over a frame that moves or grows")

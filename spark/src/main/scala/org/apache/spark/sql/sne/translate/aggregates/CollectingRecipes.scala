@@ -41,11 +41,13 @@ private[aggregates] object CollectingRecipes {
     val row = CreateStruct(e.child +: e.orderExpressions.map(_.child))
     val element =
       if (e.needSaveOrderValue) If(IsNull(e.child), Literal(null, row.dataType), row) else e.child
-    val delimiter = Option(e.delimiter.eval()).fold(Literal.default(e.dataType))(Literal(_, e.dataType))
+    val delimiter =
+      Option(e.delimiter.eval()).fold(Literal.default(e.dataType))(Literal(_, e.dataType))
     val order = e.orderExpressions.flatMap { key =>
       flags(key.direction == Descending, key.nullOrdering == NullsFirst)
     }
-    collect("collect_list", element)(texts => EngineCall("list_agg", Seq(texts, delimiter), e.dataType, order))
+    collect("collect_list", element)(texts =>
+      EngineCall("list_agg", Seq(texts, delimiter), e.dataType, order))
   }
 
   private def frequencies(e: TypedAggregateWithHashMapAsBuffer, x: Expression): Recipe = {

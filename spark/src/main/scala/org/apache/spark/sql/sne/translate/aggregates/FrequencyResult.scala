@@ -21,11 +21,14 @@ final case class FrequencyResult(function: TypedAggregateWithHashMapAsBuffer, ch
   override protected def nullSafeEval(counts: Any): Any = {
     val buffer = function.createAggregationBuffer()
     val valueType = child.dataType.asInstanceOf[MapType].keyType
-    counts.asInstanceOf[MapData].foreach(
-      valueType,
-      LongType,
-      (value, count) =>
-        buffer.update(InternalRow.copyValue(value).asInstanceOf[AnyRef], count.asInstanceOf[Long]))
+    counts
+      .asInstanceOf[MapData]
+      .foreach(
+        valueType,
+        LongType,
+        (value, count) =>
+          buffer
+            .update(InternalRow.copyValue(value).asInstanceOf[AnyRef], count.asInstanceOf[Long]))
     function.eval(buffer)
   }
 

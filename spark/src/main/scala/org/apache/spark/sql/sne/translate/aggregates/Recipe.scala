@@ -55,5 +55,8 @@ object Recipe {
 
 private[translate] object Recipes {
   val rows: PartialFunction[AggregateFunction, Recipe] =
-    NumberRecipes.rows.orElse(PickRecipes.rows).orElse(CollectingRecipes.rows).orElse(SketchRecipes.rows)
+    NumberRecipes.rows
+      .orElse(PickRecipes.rows)
+      .orElse(CollectingRecipes.rows)
+      .orElse(SketchRecipes.rows)
 }

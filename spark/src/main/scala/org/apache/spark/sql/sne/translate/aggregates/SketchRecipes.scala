@@ -35,8 +35,8 @@ private[aggregates] object SketchRecipes {
     def tables = Seq(RAW_ESTIMATE_DATA, BIAS_DATA).map(all => table(all(bits - MinPrecision).toSeq))
     Recipe
       .direct("hyperloglog", Seq(hash), e.aggBufferAttributes.map(_.dataType), options)
-      .copy(result =
-        Some(words => EngineCall("hyperloglog_estimate", words.head, LongType, options, tables)))
+      .copy(result = Some(words =>
+        EngineCall("hyperloglog_estimate", words.head, LongType, options, tables)))
   }
 
   /** Spark summarises every type as doubles, a date or a time by its number. */
@@ -57,7 +57,8 @@ private[aggregates] object SketchRecipes {
       val numbers = if (number == DoubleType) doubles else widen(doubles, shaped(number).asNullable)
       retype(numbers, e.dataType)
     }
-    val values = widen(if (number == e.child.dataType) e.child else retype(e.child, number), DoubleType)
+    val values =
+      widen(if (number == e.child.dataType) e.child else retype(e.child, number), DoubleType)
     val part = NativeAggregate("quantiles", Seq(values), Seq(BinaryType), Seq(accuracy))
     Recipe.serialised(part)(identity, identity, result)
   }
@@ -69,7 +70,8 @@ private[aggregates] object SketchRecipes {
     val sizes = Seq(
       capped(e.second, conf.getConf(SQLConf.RUNTIME_BLOOM_FILTER_MAX_NUM_ITEMS)),
       capped(e.third, conf.getConf(SQLConf.RUNTIME_BLOOM_FILTER_MAX_NUM_BITS)))
-    val part = NativeAggregate("bloom_filter", Seq(widen(e.child, LongType)), Seq(BinaryType), sizes)
+    val part =
+      NativeAggregate("bloom_filter", Seq(widen(e.child, LongType)), Seq(BinaryType), sizes)
     Recipe.serialised(part)(identity, identity, identity)
   }
 }

@@ -19,7 +19,8 @@ final case class JsonField(left: Expression, right: Expression)
   override def nullable: Boolean = true
   override def prettyName: String = "json_tuple"
 
-  override def eval(input: InternalRow): Any = generator.eval(input).iterator.next().get(0, dataType)
+  override def eval(input: InternalRow): Any =
+    generator.eval(input).iterator.next().get(0, dataType)
 
   override protected def withNewChildrenInternal(text: Expression, name: Expression): Expression =
     JsonField(text, name)

@@ -50,7 +50,8 @@ object JsonFunctions extends FunctionFamily {
 
   private object Utility {
     def unapply(e: StaticInvoke): Option[(String, Expression)] =
-      Option.when(e.staticObject == classOf[JsonExpressionUtils])((e.functionName, e.arguments.head))
+      Option.when(e.staticObject == classOf[JsonExpressionUtils])(
+        (e.functionName, e.arguments.head))
   }
 
   private def read(name: String, text: Expression): NativeCall = NativeCall(
@@ -81,16 +82,19 @@ object JsonFunctions extends FunctionFamily {
   private def isConvertible(dataType: DataType): Boolean = dataType match {
     case StructType(fields) =>
       fields.map(_.name).distinct.length == fields.length &&
-      fields.forall(field => isConvertible(field.dataType) && field.getExistenceDefaultValue().isEmpty)
+      fields.forall(field =>
+        isConvertible(field.dataType) && field.getExistenceDefaultValue().isEmpty)
     case ArrayType(element, _) => isConvertible(element)
     case MapType(StringType | _: IntegralType, value, _) => isConvertible(value)
-    case DateType | TimestampType => SQLConf.get.legacyTimeParserPolicy != LegacyBehaviorPolicy.LEGACY
+    case DateType | TimestampType =>
+      SQLConf.get.legacyTimeParserPolicy != LegacyBehaviorPolicy.LEGACY
     case StringType | BooleanType | _: NumericType => true
     case _ => false
   }
 
   private def fieldNames(dataType: DataType): Seq[String] = dataType match {
-    case struct: StructType => struct.map(_.name) ++ struct.flatMap(field => fieldNames(field.dataType))
+    case struct: StructType =>
+      struct.map(_.name) ++ struct.flatMap(field => fieldNames(field.dataType))
     case ArrayType(element, _) => fieldNames(element)
     case MapType(_, value, _) => fieldNames(value)
     case _ => Nil

@@ -61,7 +61,8 @@ object TimeFunctions extends FunctionFamily {
   /** Under the legacy policy Spark prints and parses with java.text, in the Julian calendar. */
   private[translate] def unlessLegacyFormats(call: => Translation): Translation =
     if (SQLConf.get.legacyTimeParserPolicy != LegacyBehaviorPolicy.LEGACY) call
-    else Bridged(s"dates as text have no kernel under ${SQLConf.LEGACY_TIME_PARSER_POLICY.key}=LEGACY")
+    else
+      Bridged(s"dates as text have no kernel under ${SQLConf.LEGACY_TIME_PARSER_POLICY.key}=LEGACY")
 
   private def clockField(name: String, e: GetTimeField): Translation =
     NativeCall(name, e.children, tables = ZoneTables.ifNeeded(e, e.child))
