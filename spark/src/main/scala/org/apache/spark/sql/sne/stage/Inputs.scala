@@ -5,7 +5,7 @@ import scala.util.control.NonFatal
 import org.apache.spark.{Partition, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.sne.native.{HostStream, NativeTask}
+import org.apache.spark.sql.sne.native.HostStream
 import org.apache.spark.sql.types.DataType
 
 /** The rows of a plan node that Spark runs, as an input of a native stage. */
@@ -49,14 +49,4 @@ private final class RowInput(rows: Iterator[InternalRow], types: Array[DataType]
     isStarted = true
     Option.when(isFirst)(HostStream.ofRows(RowsBeforeFailure, types))
   }
-}
-
-/** Makes the pieces of one native task the input of another in the same Spark task. */
-private[stage] object PieceInput extends (NativeTask => Iterator[TaskInput]) with Serializable {
-  override def apply(task: NativeTask): Iterator[TaskInput] = Iterator.single(new TaskInput {
-    override def nextStream(): Option[HostStream] =
-      Option.when(task.next())(HostStream.ofBytes(task.copyBytes()))
-
-    override def close(): Unit = task.close()
-  })
 }

@@ -3,6 +3,7 @@ package org.apache.spark.sql.sne.stage
 import scala.collection.mutable
 
 import org.apache.spark.rdd.RDD
+import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.catalyst.expressions.{
   Alias,
   Attribute,
@@ -13,7 +14,7 @@ import org.apache.spark.sql.catalyst.expressions.{
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.sne.exchange.Exchanges
 import org.apache.spark.sql.sne.native.Counter
-import org.apache.spark.sql.sne.proto.{BlockOutput, Node, Project, StreamInput, Union}
+import org.apache.spark.sql.sne.proto.{Node, Project, RowOutput, StreamInput, Union}
 import org.apache.spark.sql.sne.translate.{ExpressionBuilder, Types}
 
 /**
@@ -33,11 +34,7 @@ final class StageBuilder {
   def child(plan: SparkPlan): Fragment = Exchanges.input(this, plan).getOrElse {
     plan match {
       case native: SneExec => native.addWhenReady(this)
-      case _ =>
-        val rdd = new RowInputRDD(plan.execute(), plan.output.map(_.dataType).toArray)
-        source(null, plan.output, rdd) { (node, input) =>
-          node.setRowInput(StreamInput.newBuilder().setInput(input))
-        }
+      case _ => rowSource(plan.output, plan.execute())
     }
   }
 
@@ -154,13 +151,19 @@ final class StageBuilder {
    */
   def build(root: Fragment): NativeStage = new NativeStage(root, expressions, inputCount)
 
-  /** Runs each partition of `child` as a native task of its own, within the task that reads it. */
+  /**
+   * Runs each partition of `child` as a native task of its own, within the task that reads it. It
+   * gives rows, since blocks are filled ahead of need and so could raise an error too soon.
+   */
   private def isolate(owner: SparkPlan, child: Fragment): Fragment = {
-    val root = unary(owner, child, child.output)(_.setBlockOutput(BlockOutput.getDefaultInstance))
-    source(owner, child.output, build(root).run(PieceInput)) { (node, input) =>
-      node.setBlockInput(StreamInput.newBuilder().setInput(input))
-    }
+    val root = unary(owner, child, child.output)(_.setRowOutput(RowOutput.getDefaultInstance))
+    rowSource(child.output, build(root).run(new Rows.Reader(child.output.length)))
   }
+
+  private def rowSource(output: Seq[Attribute], rows: RDD[InternalRow]): Fragment =
+    source(null, output, new RowInputRDD(rows, output.map(_.dataType).toArray)) { (node, input) =>
+      node.setRowInput(StreamInput.newBuilder().setInput(input))
+    }
 
   /** `rand` and its kin are seeded by their partition's number, which a union would change. */
   private def renumberable(owner: SparkPlan, child: Fragment): Fragment =
