@@ -44,7 +44,8 @@ def test_lambdas_without_a_kernel_are_bridged_whole(check):
         deep = f"size(transform(array(id), v{level} -> {deep} + 1))"
     outcome = check(
         f"SELECT {deep}, transform(a, e -> rand(1)),"
-        " array_sort(array_compact(a), (p, q) -> length(q) - size(filter(a, e -> e = p))) FROM t",
+        " array_sort(array_compact(a), (p, q) -> length(q) - size(filter(a, e -> e = p)))"
+        " FROM t SORT BY 1",
         fallback=True,
     )
     assert_native(outcome)

@@ -37,7 +37,7 @@ def test_hash_join_replaces_merge_unless_hinted_or_left_to_spark(spark, check):
     query = "SELECT {} id, v FROM t JOIN d ON t.k = d.k {}"
     assert "SneShuffledHashJoin" in check(query.format("", "")).nodes
     assert "SneSortMergeJoin" in check(query.format("/*+ MERGE(d) */", "")).nodes
-    foreign = query.format("", "AND xpath_int(concat('<a>', id + v, '</a>'), 'a') > 5")
+    foreign = query.format("", "AND make_interval(int(id)) = make_interval(int(v))")
     assert "SortMergeJoin" in check(foreign, fallback=True).nodes
 
 

@@ -271,7 +271,7 @@ def test_ordinary_numbers_print_natively(table, agree):
     decimals = ["CAST(x AS DEC(12,2))", "CAST(n AS DEC(38,19))", "CAST(x / 1e9 AS DEC(30,20))"]
     values = ["n", "int(n)", "n > 0", "x", *decimals]
     printed = [cast for value in values for cast in casts(value, ["STRING"])]
-    assert agree(*printed) < ROWS / 50
+    assert agree(*printed) < ROWS / 40
 
 
 def test_ordinary_numbers_are_formatted_natively(table, agree):

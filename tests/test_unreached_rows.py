@@ -46,8 +46,9 @@ def first_rows(spark, query, count):
         "SELECT rand(1), IF(id % 3 = 0, rand(2), 0), uuid(3), id DIV d FROM t",
         "SELECT /*+ BROADCAST(f) */ id, k FROM t LEFT JOIN falling f ON id = k AND e DIV d > 99",
         "SELECT /*+ BROADCAST(r) */ id FROM t SEMI JOIN trios r ON id = k AND last DIV d >= 0",
+        "SELECT rand(1), id DIV d FROM t UNION ALL SELECT 0, k FROM falling",
     ],
-    ids=["project", "filter", "volatile", "outer-join", "semi-join"],
+    ids=["project", "filter", "volatile", "outer-join", "semi-join", "volatile-union"],
 )
 def test_reader_may_stop_just_before_a_failing_row(spark, query):
     want = first_rows(spark, query, 100)
