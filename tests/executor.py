@@ -3,9 +3,14 @@
 import re
 import resource
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+from py4j.protocol import Py4JJavaError
+
+import harness
 from sne.execution import elements, java
 
 MB = 1 << 20
@@ -82,3 +87,25 @@ def limited(spark, kind, size):
         yield
     finally:
         resource.prlimit(process_id(spark), kind, before)
+
+
+def cancel_when(spark, query, has_begun):
+    """Run a query until its tasks have begun, and return the seconds that they take to stop."""
+    context = spark.sparkContext
+
+    def run():
+        harness.activate(spark)
+        context.addJobTag("endless")
+        spark.sql(query).collect()
+
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(run)
+        try:
+            wait_until(lambda: has_begun() or running.done())
+        finally:
+            cancelled = time.monotonic()
+            wait_until(lambda: context.cancelJobsWithTag("endless") or running.done())
+    with pytest.raises(Py4JJavaError, match="cancelled"):
+        running.result()
+    wait_until(lambda: not running_tasks(spark))
+    return time.monotonic() - cancelled

@@ -12,6 +12,7 @@ import harness
 from executor import (
     MB,
     assert_all_is_released,
+    cancel_when,
     little_memory,
     native_bytes,
     nodes_below,
@@ -78,28 +79,6 @@ ENDLESS = {
     "sort": f"SELECT sum(r) FROM (SELECT hash(n) AS r FROM ({PAIRS} SORT BY n LIMIT 2000000000))",
     "shuffle": f"SELECT sum(n) FROM (SELECT /*+ REPARTITION(3, n) */ n FROM ({PAIRS}))",
 }
-
-
-def cancel_when(spark, query, has_begun):
-    """Run a query until its tasks have begun, and return the seconds that they take to stop."""
-    context = spark.sparkContext
-
-    def run():
-        harness.activate(spark)
-        context.addJobTag("endless")
-        spark.sql(query).collect()
-
-    with ThreadPoolExecutor(1) as pool:
-        running = pool.submit(run)
-        try:
-            wait_until(lambda: has_begun() or running.done())
-        finally:
-            cancelled = time.monotonic()
-            wait_until(lambda: context.cancelJobsWithTag("endless") or running.done())
-    with pytest.raises(Py4JJavaError, match="cancelled"):
-        running.result()
-    wait_until(lambda: not running_tasks(spark))
-    return time.monotonic() - cancelled
 
 
 @pytest.mark.parametrize("name", ENDLESS)

@@ -27,11 +27,13 @@ class Case:
     settings: Mapping[str, str] = field(default_factory=dict)
     fetch: Fetch = fetch_internal_rows
     sizes: tuple[str, ...] = tuple(SIZES)
+    calls_python: bool = False
 
     @property
     def is_mostly_sparks(self) -> bool:
         """Then SNE need only be no slower."""
-        return self.fetch is not fetch_internal_rows or "spark.sne.sparkOperators" in self.settings
+        is_shared = self.calls_python or "spark.sne.sparkOperators" in self.settings
+        return is_shared or self.fetch is not fetch_internal_rows
 
     def at(self, name: str, size: str) -> "SizedCase":
         code = self.source if isinstance(self.source, str) else inspect.getsource(self.source)

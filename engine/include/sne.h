@@ -34,9 +34,10 @@ typedef struct sne_bytes {
 typedef int32_t sne_handle;
 #define SNE_NO_HANDLE (-1)
 
-// What a task needs from its embedder. Data crosses as streams of bytes, in one of three formats:
+// What a task needs from its embedder. Data crosses as streams of bytes, in these formats:
 //   rows    UnsafeRows, each after its size as a little-endian int64
 //   blocks  the engine's own blocks, as an earlier task's pieces held them
+//   arrow   one batch in Arrow's layout, framed as format/arrow/layout.h says
 //   split   one encoded `FileSplit` of the plan schema
 typedef struct sne_host {
   void *self;

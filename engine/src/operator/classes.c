@@ -5,6 +5,8 @@
   X(SCAN, scan)                             \
   X(ROW_INPUT, row_input)                   \
   X(BLOCK_INPUT, block_input)               \
+  X(ARROW_INPUT, arrow_input)               \
+  X(ARROW_OUTPUT, arrow_output)             \
   X(FILTER, filter)                         \
   X(PROJECT, project)                       \
   X(EXPAND, expand)                         \

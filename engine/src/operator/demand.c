@@ -40,6 +40,7 @@ sne_demand sne_demand_on(const sne_operator *self) {
         const int64_t rows = SNE_MIN(SNE_MAX(reader->limit->limit, 1), (int64_t)SNE_BATCH_ROWS);
         return (sne_demand){true, (uint32_t)rows, changes_order(self)};
       }
+      case SNE__PLAN__NODE__OPERATOR_ARROW_OUTPUT:
       case SNE__PLAN__NODE__OPERATOR_ROW_OUTPUT:
         return (sne_demand){true, SNE_BATCH_ROWS, changes_order(self)};
       case SNE__PLAN__NODE__OPERATOR_AGGREGATE:

@@ -8,7 +8,7 @@ import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
 import org.apache.spark.sql.sne.translate.{ExpressionSupport, SortKeys, WindowCalls}
 
 /** Adds the native nodes that make or need an order, for `owner`. All keep their input's columns. */
-private[exec] final class OrderNodes(stage: StageBuilder, owner: SparkPlan) {
+private[sne] final class OrderNodes(stage: StageBuilder, owner: SparkPlan) {
 
   /** All rows in order, or only the first `limit`. */
   def sort(rows: Fragment, order: Seq[SortOrder], limit: Option[Int] = None): Fragment = {

@@ -38,14 +38,32 @@ object HostStream {
     override def close(): Unit = in.close()
   }
 
-  def ofBytes(bytes: Array[Byte]): HostStream = new HostStream {
+  def ofBytes(bytes: Array[Byte]): HostStream =
+    ofMemory(bytes, Platform.BYTE_ARRAY_OFFSET.toLong, bytes.length.toLong)
+
+  /** With a null `base`, `offset` is an address. */
+  def ofMemory(base: AnyRef, offset: Long, size: Long): HostStream = new HostStream {
     private var position = 0L
 
     override def read(address: Long, capacity: Long): Long = {
-      val count = Math.min(capacity, bytes.length - position)
-      Platform.copyMemory(bytes, Platform.BYTE_ARRAY_OFFSET + position, null, address, count)
+      val count = Math.min(capacity, size - position)
+      Platform.copyMemory(base, offset + position, null, address, count)
       position += count
       count
+    }
+  }
+
+  /** The bytes of each part in turn. It closes none of them. */
+  def concat(parts: Iterator[HostStream]): HostStream = new HostStream {
+    private var part = ofBytes(Array.emptyByteArray)
+
+    override def read(address: Long, capacity: Long): Long = {
+      var filled = part.read(address, capacity)
+      while (filled < capacity && parts.hasNext) {
+        part = parts.next()
+        filled += part.read(address + filled, capacity - filled)
+      }
+      filled
     }
   }
 

@@ -31,7 +31,9 @@ object NativePlan {
     val id = ByteBuffer.allocate(16).putLong(Origin).putLong(count.incrementAndGet()).array()
     // Another shuffle manager's writer takes memory as Spark's operators do.
     val exchangesRows = !Exchanges.ownsShuffleFiles ||
-      plan.getNodesList.asScala.exists(n => n.hasRowInput || n.hasRowOutput)
+      plan.getNodesList.asScala.exists { node =>
+        node.hasRowInput || node.hasRowOutput || node.hasArrowInput || node.hasArrowOutput
+      }
     new NativePlan(id, plan.toByteArray, functions, metrics, exchangesRows)
   }
 }

@@ -12,6 +12,7 @@ import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.sne.exchange.Exchanges
 import org.apache.spark.sql.sne.exec._
+import org.apache.spark.sql.sne.python.PythonOperators
 import org.apache.spark.sql.sne.scan.SneScanExec
 import org.apache.spark.sql.sne.stage.SneExec
 import org.apache.spark.sql.sne.translate.{Columns, ExpressionSupport}
@@ -60,6 +61,7 @@ private[rules] object Operators {
     case top: TakeOrderedAndProjectExec => SneTakeOrderedAndProjectExec(top)
     case window: WindowExec => SneWindowExec(window)
     case limit: WindowGroupLimitExec => SneWindowGroupLimitExec(limit)
+    case PythonOperators(python) => python
     case exchange => Exchanges.convert(exchange)
   }
 
@@ -81,6 +83,7 @@ private[rules] object Operators {
     case limit: WindowGroupLimitExec => SneWindowGroupLimitExec.refusal(limit)
     case _: ShuffleExchangeExec | _: BroadcastExchangeExec | _: SubqueryBroadcastExec =>
       Exchanges.refusal(plan)
+    case PythonOperators(python) => python.refusal
     case _ => Some("no native operator")
   }
 }
