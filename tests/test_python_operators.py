@@ -228,7 +228,9 @@ def test_keys_of_groups(table, native):
     zeros = f.expr("element_at(array(0D, -0D, double('NaN')), int(id % 3 + 1))")
     for keys in ([], ["k", zeros.isNull()], [f.slice("a", 1, 1)], [f.abs(zeros)]):
         groups = table.groupBy(*keys)
-        native("SneFlatMapGroupsInPandas", lambda g=groups: g.applyInPandas(describe, "text string"))
+        native(
+            "SneFlatMapGroupsInPandas", lambda g=groups: g.applyInPandas(describe, "text string")
+        )
     for keys in ([], [zeros, "k"], [f.array(zeros)]):
         groups = table.groupBy(*keys)
         native("SneArrowAggregatePython", lambda g=groups: g.agg(total(abs)("v"), total(abs)("id")))

@@ -87,13 +87,15 @@ def test_counts_of_months_and_times_of_day(spark, check):
     rows = spark.sql("SELECT make_time(n, n, 1.5) AS time, make_ym_interval(n, 1) AS months FROM t")
 
     def numbered(batch):
-        months = pa.Array.from_buffers(pa.int32(), len(batch), batch.to_struct_array().buffers()[3:])
+        months = pa.Array.from_buffers(
+            pa.int32(), len(batch), batch.to_struct_array().buffers()[3:]
+        )
         return batch.select(["time"]).append_column("months", months)
 
     query = rows.mapInArrow
     outcome = check(lambda: query(lambda b: map(numbered, b), "t time, m int"), fallback=True)
-    assert "SneMapInArrow" in outcome.nodes or outcome.error == "PYTHON_EXCEPTION", outcome.message
-    print(outcome.message, outcome.rows)
+    assert "SneMapInArrow" in outcome.nodes, outcome.message
+    assert ("01:01:01.5", 13) in outcome.rows
 
 
 def giving(spark, column, declared):

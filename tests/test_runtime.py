@@ -2,11 +2,9 @@
 
 import os
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from py4j.protocol import Py4JJavaError
 
 import harness
 from executor import (

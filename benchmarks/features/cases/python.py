@@ -58,7 +58,9 @@ def aggregate(table: Tables) -> DataFrame:
 
 
 def window(table: Tables) -> DataFrame:
-    return checksum(table("events").select("id", largest()("score").over(Window.partitionBy("few"))))
+    return checksum(
+        table("events").select("id", largest()("score").over(Window.partitionBy("few")))
+    )
 
 
 def plain_function(table: Tables) -> DataFrame:
