@@ -10,6 +10,11 @@ JOBS    := $(shell nproc)
 # One file at a time: clang-tidy 14 loses track of va_start in every file after its first.
 TIDY    := xargs -r -n 1 -P $(JOBS) clang-tidy --quiet --warnings-as-errors='*'
 
+# A jar for each line of this file. The SQL cases run on the last release of each.
+RELEASES       := spark/src/main/resources/org/apache/spark/sql/sne/releases.properties
+JARS           := $(shell sed -n 's|^\(spark.*\)=.*|dist/sne-\1-$(VERSION).jar|p' $(RELEASES))
+SPARK_VERSIONS ?= $(shell sed -n 's/^spark.*[=,]//p' $(RELEASES))
+
 C_FILES = $(shell find engine -name '*.[ch]')
 
 FUZZERS      ?= $(basename $(notdir $(wildcard engine/fuzz/*_fuzz.c)))
@@ -17,7 +22,7 @@ FUZZ_SECONDS ?= 600
 
 .PHONY: help demo jar test test-engine test-spark test-full test-spark-suite fuzz bench \
         compatibility lint lint-c lint-scala lint-python format clean always system-build \
-        system-lint system-fuzz
+        system-lint system-fuzz jars test-versions
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -27,6 +32,8 @@ demo: jar .venv/demo.installed ## Run a few TPC-DS queries with SNE off and on
 	$(BIN)/python -m sne.demo
 
 jar: dist/$(JAR) ## Build the jar, native library inside, into dist/
+
+jars: $(JARS) ## Build the jar for every version of Spark
 
 test: test-engine test-spark ## Run the C tests and the tests against Spark
 
@@ -39,6 +46,11 @@ test-spark: jar .venv/test.installed ## Run the tests against Spark
 
 test-full: test-engine jar .venv/test.installed ## Run every test, all of TPC-DS and TPC-H too
 	$(BIN)/pytest --full $(ARGS)
+
+test-versions: jars $(SPARK_VERSIONS:%=build/venvs/spark-%/installed) ## Run the SQL cases on each Spark
+	set -e; for version in $(SPARK_VERSIONS); do \
+	  build/venvs/spark-$$version/bin/pytest tests/test_sql_cases.py tests/test_versions.py $(ARGS); \
+	done
 
 test-spark-suite: jar .venv/test.installed ## Run Spark's own SQL tests with SNE on
 	$(BIN)/python -m sne.spark_suite $(ARGS)
@@ -95,6 +107,11 @@ system-build system-lint system-fuzz:
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
 	@touch $@
 
+build/venvs/spark-%/installed: pyproject.toml | system-build
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --editable . pyspark==$* psutil pytest
+	@touch $@
+
 build/engine/build.ninja: OPTIONS := -DCMAKE_BUILD_TYPE=Release
 build/engine-asan/build.ninja: OPTIONS := -DSNE_SANITIZE=ON
 build/engine/build.ninja build/engine-asan/build.ninja: | system-build
@@ -108,9 +125,10 @@ build/engine/libsne_jni.so: build/engine/build.ninja always
 	cmake --build build/engine --target sne_jni
 
 # Renamed into place, so that a running JVM keeps the jar it opened.
-dist/$(JAR): build/engine/libsne_jni.so spark/pom.xml $(shell find spark/src engine/proto)
-	$(MVN) package -Dsne.library=$(abspath $<)
+$(JARS): dist/sne-%-$(VERSION).jar: build/engine/libsne_jni.so spark/pom.xml \
+         $(shell find spark/src engine/proto) $(wildcard LICENSE NOTICE licenses/*)
+	$(MVN) -P$* package -Dsne.library=$(abspath $<)
 	@mkdir -p dist
-	cp spark/target/$(JAR) $@.partial && mv $@.partial $@
+	cp spark/target/$*/$(@F) $@.partial && mv $@.partial $@
 
 always:

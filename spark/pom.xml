@@ -5,7 +5,7 @@
   <modelVersion>4.0.0</modelVersion>
 
   <groupId>sne</groupId>
-  <artifactId>sne-spark4.1_2.13</artifactId>
+  <artifactId>sne-spark${spark.line}_${scala.line}</artifactId>
   <version>0.1.0</version>
   <name>SNE, the Spark Native Engine</name>
 
@@ -18,11 +18,14 @@
 
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <maven.compiler.release>17</maven.compiler.release>
     <!-- The tests live outside this module. -->
     <maven.test.skip>true</maven.test.skip>
-    <scala.version>2.13.17</scala.version>
+    <!-- The profiles below build for the other versions of Spark. -->
+    <spark.line>4.1</spark.line>
+    <spark.family>4</spark.family>
     <spark.version>4.1.2</spark.version>
+    <scala.line>2.13</scala.line>
+    <scala.version>2.13.17</scala.version>
     <protobuf.version>3.25.8</protobuf.version>
     <!-- The engine's JNI library, built by CMake for this machine. -->
     <sne.library>${project.basedir}/../build/engine/libsne_jni.so</sne.library>
@@ -32,7 +35,7 @@
   <dependencies>
     <dependency>
       <groupId>org.apache.spark</groupId>
-      <artifactId>spark-sql_2.13</artifactId>
+      <artifactId>spark-sql_${scala.line}</artifactId>
       <version>${spark.version}</version>
       <scope>provided</scope>
     </dependency>
@@ -62,8 +65,37 @@
   </dependencyManagement>
 
   <build>
+    <directory>${project.basedir}/target/spark${spark.line}_${scala.line}</directory>
     <sourceDirectory>src/main/scala</sourceDirectory>
+    <resources>
+      <resource><directory>src/main/resources</directory></resource>
+      <resource>
+        <directory>..</directory>
+        <targetPath>META-INF</targetPath>
+        <includes>
+          <include>LICENSE</include>
+          <include>NOTICE</include>
+          <include>licenses/**</include>
+        </includes>
+      </resource>
+    </resources>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <version>3.6.0</version>
+        <executions>
+          <execution>
+            <goals><goal>add-source</goal></goals>
+            <configuration>
+              <sources>
+                <source>src/main/spark-${spark.family}</source>
+                <source>src/main/spark-${spark.line}</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>io.github.ascopes</groupId>
         <artifactId>protobuf-maven-plugin</artifactId>
@@ -90,6 +122,7 @@
         <configuration>
           <scalaVersion>${scala.version}</scalaVersion>
           <checkMultipleScalaVersions>false</checkMultipleScalaVersions>
+          <!-- No release is named, so the Scala classes are Java 8's: SneLoader must load there. -->
           <args>
             <arg>-deprecation</arg>
             <arg>-feature</arg>
@@ -131,6 +164,11 @@
         <configuration>
           <!-- Otherwise an unchanged jar, already shaded, is shaded again. -->
           <forceCreation>true</forceCreation>
+          <archive>
+            <manifest>
+              <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
+            </manifest>
+          </archive>
         </configuration>
       </plugin>
       <plugin>
@@ -169,6 +207,7 @@
         <version>2.43.0</version>
         <configuration>
           <scala>
+            <includes><include>src/main/**/*.scala</include></includes>
             <scalafmt>
               <version>3.8.1</version>
               <scalaMajorVersion>2.13</scalaMajorVersion>
@@ -181,6 +220,36 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>spark3.5_2.12</id>
+      <properties>
+        <spark.line>3.5</spark.line>
+        <spark.family>3.5</spark.family>
+        <spark.version>3.5.10</spark.version>
+        <scala.line>2.12</scala.line>
+        <scala.version>2.12.18</scala.version>
+      </properties>
+      <dependencies>
+        <!-- Using and CollectionConverters, as Scala 2.13 has them. Spark depends on it. -->
+        <dependency>
+          <groupId>org.scala-lang.modules</groupId>
+          <artifactId>scala-collection-compat_2.12</artifactId>
+          <version>2.7.0</version>
+          <scope>provided</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>spark4.1_2.13</id>
+    </profile>
+    <profile>
+      <id>spark4.3_2.13</id>
+      <properties>
+        <spark.line>4.3</spark.line>
+        <spark.version>4.3.0</spark.version>
+        <scala.version>2.13.18</scala.version>
+      </properties>
+    </profile>
     <!-- With -Plint, every compiler warning is an error. -->
     <profile>
       <id>lint</id>

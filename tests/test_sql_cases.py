@@ -1,9 +1,12 @@
 """Every file in cases/, against live Spark. CONTRIBUTING.md describes the format."""
 
 import re
+from contextlib import nullcontext, suppress
 from pathlib import Path
 
+import pyspark
 import pytest
+from pyspark.errors import PySparkException
 
 from sne.session import configured
 
@@ -20,6 +23,10 @@ APPROXIMATE_FUNCTION = re.compile(f"{ORDER_DEPENDENT}|{LOOSELY_SPECIFIED}", re.I
 
 # A query that Spark rejects before planning compares equal without reaching SNE.
 MISTAKE = re.compile(r"PARSE_SYNTAX_ERROR|UNRESOLVED_|TABLE_OR_VIEW_NOT_FOUND|WRONG_NUM_ARGS")
+# The cases are written for Spark 4. What Spark 3 lacks must fail alike with SNE off and on.
+IS_SPARK_3 = pyspark.__version__.startswith("3.")
+# SNE leaves to Spark what this release computes in a way of its own.
+INEXACT = "has no kernel that is exact for Spark"
 
 
 def statements(path):
@@ -36,6 +43,15 @@ def statements(path):
     assert not lines, f"{path.name} ends without a semicolon"
 
 
+def check_on_this_release(check, text, fallback, **options):
+    try:
+        return check(text, fallback=fallback, **options)
+    except AssertionError as failure:
+        if INEXACT not in str(failure):
+            raise
+        return check(text, fallback=True, **options)
+
+
 @pytest.mark.parametrize(
     "path",
     [
@@ -48,15 +64,18 @@ def test_case(spark, check, path):
     failures, checks = [], 0
     for line, text, ordered in statements(path):
         if text.split()[0].upper() in SET_UP_WORDS:
-            spark.sql(text)
+            with suppress(PySparkException) if IS_SPARK_3 else nullcontext():
+                spark.sql(text)
             continue
         approximate = any(map(APPROXIMATE_FUNCTION.fullmatch, re.findall(r"(\w+)\s*\(", text)))
         for ansi in ("true", "false"):
             checks += 1
             try:
                 with configured(spark, {"spark.sql.ansi.enabled": ansi}):
-                    got = check(text, ordered=ordered, approximate=approximate, fallback=fallback)
-                assert not MISTAKE.match(got.error), got.message
+                    got = check_on_this_release(
+                        check, text, fallback, ordered=ordered, approximate=approximate
+                    )
+                assert IS_SPARK_3 or not MISTAKE.match(got.error), got.message
             except AssertionError as failure:
                 reason = str(failure).splitlines()[0][:1000]
                 failures.append(f"{path.name}:{line} ansi={ansi}: {reason}\n    {text[:300]}")

@@ -88,6 +88,22 @@ static bool is_readable_as(const sne_parquet_field *field, const sne_type *type,
   }
 }
 
+// Of the pairs that are readable, those that only Spark 4 reads.
+static bool is_widening(const sne_parquet_field *field, const sne_type *type) {
+  const sne_parquet_logical *logical = &field->logical;
+  const bool is_unsigned = logical->annotation == SNE_PARQUET_UNSIGNED;
+  switch (type->kind) {
+    case SNE_LONG:
+      return field->physical != SNE_PARQUET_INT64 && !(is_unsigned && logical->precision == 32);
+    case SNE_DOUBLE: return field->physical != SNE_PARQUET_DOUBLE;
+    case SNE_DECIMAL:
+      if (logical->annotation != SNE_PARQUET_DECIMAL) return !is_unsigned;
+      return logical->precision != type->precision || logical->scale != type->scale;
+    case SNE_TIMESTAMP_NTZ: return !logical->is_local;
+    default: return false;
+  }
+}
+
 static sne_int128 choose_multiplier(const sne_parquet_field *field, const sne_type *type) {
   if (type->kind == SNE_DECIMAL) return sne_powers_of_ten[type->scale - as_decimal(field).scale];
   switch (field->logical.annotation) {
@@ -122,7 +138,8 @@ sne_status sne_parquet_conversion_choose(const sne_parquet_field *field, const s
                                          Sne__Plan__Field__Meaning meaning,
                                          const sne_parquet_rules *rules,
                                          sne_parquet_conversion *conversion) {
-  if (!is_readable_as(field, type, meaning, rules->settings)) {
+  if (!is_readable_as(field, type, meaning, rules->settings) ||
+      (rules->settings->refuses_widening && is_widening(field, type))) {
     return SNE_FAIL(SNE_ERROR_UNSUPPORTED, "column %.*s is not stored as the type asked for",
                     (int)field->name.text.size, field->name.text.data);
   }

@@ -68,6 +68,7 @@ static sne_parquet_logical parse_logical_type(sne_thrift *in, sne_thrift_type ty
         if (parameters[1] == MILLIS) logical.annotation = SNE_PARQUET_TIMESTAMP_MILLIS;
         if (parameters[1] == MICROS) logical.annotation = SNE_PARQUET_TIMESTAMP_MICROS;
         if (parameters[1] == NANOS) logical.annotation = SNE_PARQUET_TIMESTAMP_NANOS;
+        logical.is_local = !parameters[0];
         break;
       case 10:
         logical.annotation = parameters[1] ? SNE_PARQUET_SIGNED : SNE_PARQUET_UNSIGNED;

@@ -39,6 +39,7 @@ typedef struct sne_parquet_logical {
   sne_parquet_annotation annotation;
   int64_t precision;  // a decimal's digits, or an integer's bits
   int64_t scale;
+  bool is_local;  // a timestamp that is not adjusted to UTC
 } sne_parquet_logical;
 
 typedef struct sne_parquet_field {

@@ -1,10 +1,12 @@
 // Central moments and co-moments. Each step is in the order of Spark's, so that the bits agree.
-// A state is its outputs: a double for each.
+// A state is its outputs: a double for each. The option says that a merge with an empty state is
+// a copy, as it is since Spark 4.3; before, it can overflow.
 #include "function/aggregate/loops.h"
 
 // Applies `step` to each row's state, of `size` doubles, and a copy of its `width` arguments.
+// With `skips_empty` those are a state too, and there is no step if either has counted nothing.
 SNE_INLINE void each_row(const sne_vector *arguments, uint32_t width, uint32_t count,
-                         sne_states states, uint32_t size,
+                         sne_states states, uint32_t size, bool skips_empty,
                          void (*step)(double *state, const double *input, uint32_t size)) {
   enum { MAX_SIZE = 6 };
   const uint8_t *first_nulls = sne_flags_or_none(arguments[0].nulls);
@@ -15,7 +17,14 @@ SNE_INLINE void each_row(const sne_vector *arguments, uint32_t width, uint32_t c
     if (first_nulls[row] | last_nulls[row]) continue;
     double input[MAX_SIZE];
     for (uint32_t i = 0; i < width; i++) input[i] = ((const double *)arguments[i].values)[row];
-    if (states.groups) {
+    if (skips_empty) {
+      double *state = states.groups ? sne_state_of(states, row) : lone;
+      if (state[0] == 0) {
+        memcpy(state, input, size * sizeof(double));
+      } else if (input[0] != 0) {
+        step(state, input, size);
+      }
+    } else if (states.groups) {
       step(sne_state_of(states, row), input, size);
     } else {
       step(lone, input, size);
@@ -63,19 +72,24 @@ SNE_INLINE void add_moments(double *state, const double *other, uint32_t size) {
 static sne_status moments_update(const sne_aggregate *aggregate, const sne_vector *arguments,
                                  uint32_t count, sne_states states) {
   switch (aggregate->output_count) {
-    case M2 + 1: each_row(arguments, 1, count, states, M2 + 1, add_value); break;
-    case M3 + 1: each_row(arguments, 1, count, states, M3 + 1, add_value); break;
-    default: each_row(arguments, 1, count, states, M4 + 1, add_value);
+    case M2 + 1: each_row(arguments, 1, count, states, M2 + 1, false, add_value); break;
+    case M3 + 1: each_row(arguments, 1, count, states, M3 + 1, false, add_value); break;
+    default: each_row(arguments, 1, count, states, M4 + 1, false, add_value);
   }
   return SNE_OK;
 }
 
 static sne_status moments_merge(const sne_aggregate *aggregate, const sne_vector *arguments,
                                 uint32_t count, sne_states states) {
+  const bool skips_empty = aggregate->plan->options[0];
   switch (aggregate->output_count) {
-    case M2 + 1: each_row(arguments, M2 + 1, count, states, M2 + 1, add_moments); break;
-    case M3 + 1: each_row(arguments, M3 + 1, count, states, M3 + 1, add_moments); break;
-    default: each_row(arguments, M4 + 1, count, states, M4 + 1, add_moments);
+    case M2 + 1:
+      each_row(arguments, M2 + 1, count, states, M2 + 1, skips_empty, add_moments);
+      break;
+    case M3 + 1:
+      each_row(arguments, M3 + 1, count, states, M3 + 1, skips_empty, add_moments);
+      break;
+    default: each_row(arguments, M4 + 1, count, states, M4 + 1, skips_empty, add_moments);
   }
   return SNE_OK;
 }
@@ -117,19 +131,20 @@ SNE_INLINE void add_pairs(double *state, const double *other, uint32_t size) {
 static sne_status covariance_update(const sne_aggregate *aggregate, const sne_vector *arguments,
                                     uint32_t count, sne_states states) {
   if (aggregate->output_count == XY + 1) {
-    each_row(arguments, 2, count, states, XY + 1, add_pair);
+    each_row(arguments, 2, count, states, XY + 1, false, add_pair);
   } else {
-    each_row(arguments, 2, count, states, YY + 1, add_pair);
+    each_row(arguments, 2, count, states, YY + 1, false, add_pair);
   }
   return SNE_OK;
 }
 
 static sne_status covariance_merge(const sne_aggregate *aggregate, const sne_vector *arguments,
                                    uint32_t count, sne_states states) {
+  const bool skips_empty = aggregate->plan->options[0];
   if (aggregate->output_count == XY + 1) {
-    each_row(arguments, XY + 1, count, states, XY + 1, add_pairs);
+    each_row(arguments, XY + 1, count, states, XY + 1, skips_empty, add_pairs);
   } else {
-    each_row(arguments, YY + 1, count, states, YY + 1, add_pairs);
+    each_row(arguments, YY + 1, count, states, YY + 1, skips_empty, add_pairs);
   }
   return SNE_OK;
 }

@@ -4,7 +4,7 @@ import org.apache.spark.sql.{SparkSessionExtensions, SparkSessionExtensionsProvi
 import org.apache.spark.sql.sne.rewrite.{ReorderJoins, UseSmallSides}
 import org.apache.spark.sql.sne.rules.{CheckAdaptivePlan, ConvertStage, PreferHashJoin}
 
-/** SNE's entry point, which Spark finds through META-INF/services. */
+/** Adds SNE's rules to a session, once [[SneLoader]] has found that they can run. */
 class SneExtensions extends SparkSessionExtensionsProvider {
   override def apply(extensions: SparkSessionExtensions): Unit = {
     SneConf.register()

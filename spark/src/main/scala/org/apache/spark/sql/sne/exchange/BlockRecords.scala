@@ -1,13 +1,14 @@
 package org.apache.spark.sql.sne.exchange
 
-import org.apache.spark.{ShuffleDependency, SparkEnv, TaskContext}
+import org.apache.spark.{ShuffleDependency, TaskContext}
 import org.apache.spark.scheduler.MapStatus
 import org.apache.spark.serializer.Serializer
-import org.apache.spark.shuffle.{ShuffleReadMetricsReporter, ShuffleWriteProcessor}
+import org.apache.spark.shuffle.ShuffleReadMetricsReporter
 import org.apache.spark.sql.catalyst.expressions.UnsafeRow
 import org.apache.spark.sql.catalyst.expressions.codegen.UnsafeRowWriter
 import org.apache.spark.sql.execution.UnsafeRowSerializer
-import org.apache.spark.sql.sne.native.HostStream
+import org.apache.spark.sql.sne.native.{HostStream, NativeTask}
+import org.apache.spark.sql.sne.shims.{MapOutputWriter, MinorShims}
 import org.apache.spark.sql.sne.stage.TaskInput
 
 /**
@@ -21,20 +22,19 @@ private[exchange] object BlockRecords {
 
   def serializer: Serializer = new UnsafeRowSerializer(1)
 
-  final class Writer(metrics: ShuffleMetrics) extends ShuffleWriteProcessor {
-    override def write(
-        inputs: Iterator[_],
+  final class Writer(metrics: ShuffleMetrics) extends MapOutputWriter {
+    override protected def writeTask(
+        task: NativeTask,
         dependency: ShuffleDependency[_, _, _],
         mapId: Long,
-        mapIndex: Int,
-        context: TaskContext): MapStatus = {
-      val task = ShuffleWriter.WholeTask.of(inputs)
+        context: TaskContext,
+        throughManager: Iterator[(Any, Any)] => MapStatus): MapStatus = {
       var rowCount = 0L
       val records = task.pieces {
         rowCount += task.rowCount
         (task.partition, wrap(task.copyBytes()))
       }
-      val status = super.write(records, dependency, mapId, mapIndex, context)
+      val status = throughManager(records)
       metrics.reportWrite(context, rowCount)
       status
     }
@@ -45,7 +45,7 @@ private[exchange] object BlockRecords {
       slice: ShuffleSlice,
       task: TaskContext,
       metrics: ShuffleReadMetricsReporter): TaskInput = {
-    val records = SparkEnv.get.shuffleManager.getReader[Int, UnsafeRow](
+    val records = MinorShims.shuffleManager.getReader[Int, UnsafeRow](
       dependency.shuffleHandle,
       slice.startMap,
       slice.endMap,

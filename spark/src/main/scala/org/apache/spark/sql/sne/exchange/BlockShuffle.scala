@@ -1,13 +1,13 @@
 package org.apache.spark.sql.sne.exchange
 
 import org.apache.spark.{PartitionIdPassthrough, ShuffleDependency, SparkContext}
-import org.apache.spark.shuffle.checksum.RowBasedChecksum
 import org.apache.spark.shuffle.sort.SortShuffleManager
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.internal.SQLConf
-import org.apache.spark.sql.sne.native.{Counter, NativeTask}
+import org.apache.spark.sql.sne.native.Counter
+import org.apache.spark.sql.sne.shims.ShuffleShims
 import org.apache.spark.sql.sne.stage.{Fragment, NativeStage, StageBuilder}
 
 /**
@@ -24,17 +24,12 @@ private[exchange] final class BlockShuffle private (
 
   private val ownsFiles = Exchanges.ownsShuffleFiles
 
-  val dependency: ShuffleDependency[_, _, _] = new ShuffleDependency[Int, NativeTask, NativeTask](
+  val dependency: ShuffleDependency[_, _, _] = ShuffleShims.dependency(
     mapStage.run(ShuffleWriter.WholeTask, isOrderSensitive),
     new PartitionIdPassthrough(partitionCount),
     BlockRecords.serializer,
-    shuffleWriterProcessor =
-      if (ownsFiles) new ShuffleWriter(metrics) else new BlockRecords.Writer(metrics),
-    rowBasedChecksums = checksum.fold(Array.empty[RowBasedChecksum]) { sum =>
-      val ofTask = new TaskChecksum(sum)
-      Array.fill(partitionCount)(ofTask)
-    },
-    checksumMismatchFullRetryEnabled = SQLConf.get.shuffleChecksumMismatchFullRetryEnabled)
+    if (ownsFiles) new ShuffleWriter(metrics) else new BlockRecords.Writer(metrics),
+    checksum)
 
   // Nothing pushes our files to mergers, which the scheduler would wait for.
   if (ownsFiles) dependency.setShuffleMergeAllowed(false)
@@ -68,13 +63,4 @@ private[exchange] object BlockShuffle {
     val mapStage = stage.build(checksum.fold(root)(root.counting(Counter.RowChecksum, _)))
     new BlockShuffle(mapStage, count, ShuffleRoot.isOrderSensitive(partitioning), checksum, metrics)
   }
-}
-
-/**
- * Gives Spark's shuffle writers the checksum that the engine took of a map task's rows. One of the
- * blocks would change with the order of the rows, so the writers' own updates are ignored.
- */
-private final class TaskChecksum(sum: SQLMetric) extends RowBasedChecksum {
-  override def getValue: Long = sum.value
-  override protected def calculateRowChecksum(key: Any, value: Any): Long = 0L
 }

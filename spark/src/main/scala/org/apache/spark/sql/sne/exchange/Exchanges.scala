@@ -10,7 +10,7 @@ import org.apache.spark.sql.catalyst.plans.physical.SinglePartition
 import org.apache.spark.sql.execution.{SparkPlan, SubqueryBroadcastExec}
 import org.apache.spark.sql.execution.adaptive._
 import org.apache.spark.sql.execution.exchange._
-import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.sne.shims.{MinorShims, PlanShims, ShuffleShims}
 import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
 import org.apache.spark.sql.sne.translate.Columns
 
@@ -28,23 +28,20 @@ object Exchanges {
   }
 
   /** Whether the engine writes shuffle files itself, rather than through the shuffle manager. */
-  def ownsShuffleFiles: Boolean = {
-    val env = SparkEnv.get
-    env.shuffleManager.getClass == classOf[SortShuffleManager] &&
-    env.conf.get(SHUFFLE_IO_PLUGIN_CLASS) == classOf[LocalDiskShuffleDataIO].getName
-  }
+  def ownsShuffleFiles: Boolean =
+    MinorShims.shuffleManager.getClass == classOf[SortShuffleManager] &&
+      SparkEnv.get.conf.get(SHUFFLE_IO_PLUGIN_CLASS) == classOf[LocalDiskShuffleDataIO].getName
 
   /** Whether Spark compares the rows of a map task that runs again with those of its first run. */
-  def checksumsRows: Boolean =
-    SQLConf.get.shuffleOrderIndependentChecksumEnabled ||
-      SQLConf.get.shuffleChecksumMismatchFullRetryEnabled
+  def checksumsRows: Boolean = ShuffleShims.checksumsRows
 
   def convert(plan: SparkPlan): SparkPlan = plan match {
-    case ShuffleExchangeExec(partitioning, child, origin, advisorySize) =>
-      SneShuffleExchangeExec(partitioning, child, origin, advisorySize)
+    case shuffle: ShuffleExchangeExec =>
+      import shuffle.{advisoryPartitionSize, child, outputPartitioning, shuffleOrigin}
+      SneShuffleExchangeExec(outputPartitioning, child, shuffleOrigin, advisoryPartitionSize)
     case BroadcastExchangeExec(mode, child) => SneBroadcastExchangeExec(mode, child)
-    case SubqueryBroadcastExec(name, indices, buildKeys, child) =>
-      SneSubqueryBroadcastExec(name, indices, buildKeys, child)
+    case keys @ SubqueryBroadcastExec(name, _, buildKeys, child) =>
+      SneSubqueryBroadcastExec(name, PlanShims.indicesOf(keys), buildKeys, child)
     case _ => throw SparkException.internalError(s"${plan.nodeName} is not an exchange")
   }
 

@@ -57,8 +57,8 @@ private[exchange] object RangeBounds {
     val references = values.zipWithIndex.map { case (value, i) =>
       BoundReference(i, value.dataType, nullable = true)
     }
-    implicit val order: Ordering[InternalRow] =
-      new InterpretedOrdering(ordering.lazyZip(references).map((key, at) => key.copy(child = at)))
+    val boundKeys = ordering.zip(references).map { case (key, at) => key.copy(child = at) }
+    implicit val order: Ordering[InternalRow] = new InterpretedOrdering(boundKeys)
     val bounds = RangePartitioner.determineBounds(weighted, partitionCount.min(weighted.length))
     val keysAlone = InterpretedUnsafeProjection.createProjection(references)
     bounds.toSeq.map(keysAlone(_).copy())

@@ -8,23 +8,21 @@ import scala.util.Using
 
 import org.apache.spark.{ShuffleDependency, SparkEnv, TaskContext}
 import org.apache.spark.scheduler.MapStatus
-import org.apache.spark.shuffle.{IndexShuffleBlockResolver, ShuffleWriteProcessor}
-import org.apache.spark.shuffle.checksum.RowBasedChecksum
+import org.apache.spark.shuffle.IndexShuffleBlockResolver
 import org.apache.spark.sql.sne.native.NativeTask
+import org.apache.spark.sql.sne.shims.{MapOutputWriter, MinorShims, ShuffleShims}
 import org.apache.spark.util.collection.OpenHashSet
 
 /** Writes a native task's pieces, which come in partition order, as one of Spark's map outputs. */
-private[exchange] final class ShuffleWriter(metrics: ShuffleMetrics) extends ShuffleWriteProcessor {
+private[exchange] final class ShuffleWriter(metrics: ShuffleMetrics) extends MapOutputWriter {
 
-  override def write(
-      inputs: Iterator[_],
+  override protected def writeTask(
+      task: NativeTask,
       dependency: ShuffleDependency[_, _, _],
       mapId: Long,
-      mapIndex: Int,
-      context: TaskContext): MapStatus = {
-    val task = ShuffleWriter.WholeTask.of(inputs)
-    val env = SparkEnv.get
-    val resolver = env.shuffleManager.shuffleBlockResolver.asInstanceOf[IndexShuffleBlockResolver]
+      context: TaskContext,
+      throughManager: Iterator[(Any, Any)] => MapStatus): MapStatus = {
+    val resolver = MinorShims.blockResolver.asInstanceOf[IndexShuffleBlockResolver]
     val shuffleId = dependency.shuffleId
     // Spark deletes the files of the map ids that are listed here.
     val mapIds =
@@ -45,8 +43,7 @@ private[exchange] final class ShuffleWriter(metrics: ShuffleMetrics) extends Shu
     } finally {
       file.delete()
     }
-    val checksum = RowBasedChecksum.getAggregatedChecksumValue(dependency.rowBasedChecksums)
-    MapStatus(env.blockManager.shuffleServerId, lengths, mapId, checksum)
+    ShuffleShims.mapStatus(dependency, lengths, mapId)
   }
 
   private def writePartitions(task: NativeTask, sink: FileSink, lengths: Array[Long]): Long = {
@@ -78,8 +75,6 @@ private[exchange] object ShuffleWriter {
   /** The map stage's only "record" is its native task, for the writer to drain. */
   object WholeTask extends (NativeTask => Iterator[(Int, NativeTask)]) with Serializable {
     override def apply(task: NativeTask): Iterator[(Int, NativeTask)] = Iterator.single((0, task))
-
-    def of(records: Iterator[_]): NativeTask = records.next().asInstanceOf[(Int, NativeTask)]._2
   }
 }
 

@@ -21,6 +21,7 @@ import org.apache.spark.sql.execution.joins.HashedRelationBroadcastMode
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.internal.{SQLConf, StaticSQLConf}
 import org.apache.spark.sql.sne.native.Counter
+import org.apache.spark.sql.sne.shims.PlanShims
 import org.apache.spark.sql.sne.stage.StageBuilder
 import org.apache.spark.sql.types.LongType
 import org.apache.spark.unsafe.map.BytesToBytesMap
@@ -97,7 +98,7 @@ case class SneBroadcastExchangeExec(mode: BroadcastMode, child: SparkPlan)
     try relationFuture.get(timeoutSeconds, TimeUnit.SECONDS).asInstanceOf[LazyRelation]
     catch {
       case timeout: TimeoutException =>
-        cancelBroadcastJob(Some("The broadcast timed out."))
+        PlanShims.cancelOnTimeout(this)
         throw QueryExecutionErrors.executeBroadcastTimeoutError(timeoutSeconds, Some(timeout))
     }
 
@@ -128,7 +129,7 @@ case class SneBroadcastExchangeExec(mode: BroadcastMode, child: SparkPlan)
     if (rowCount >= maxRows) {
       throw QueryExecutionErrors.cannotBroadcastTableOverMaxTableRowsError(maxRows, rowCount)
     }
-    val maxSize = conf.maxBroadcastTableSizeInBytes
+    val maxSize = PlanShims.maxBroadcastBytes(conf)
     if (size >= maxSize) {
       throw QueryExecutionErrors.cannotBroadcastTableOverMaxTableBytesError(maxSize, size)
     }

@@ -51,7 +51,8 @@ case class SneShuffleExchangeExec(
 
   override def numMappers: Int = shuffle.dependency.rdd.getNumPartitions
   override def numPartitions: Int = shuffle.dependency.partitioner.numPartitions
-  override def shuffleId: Int = shuffle.dependency.shuffleId
+  // Not in the interface of Spark 3.
+  def shuffleId: Int = shuffle.dependency.shuffleId
 
   @transient override protected lazy val mapOutputStatisticsFuture: Future[MapOutputStatistics] =
     if (numMappers == 0) Future.successful(null)

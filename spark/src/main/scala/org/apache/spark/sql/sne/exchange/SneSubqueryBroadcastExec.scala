@@ -15,6 +15,7 @@ import org.apache.spark.sql.execution.adaptive.AdaptiveSparkPlanExec
 import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
 import org.apache.spark.sql.sne.native.Counter
 import org.apache.spark.sql.sne.proto.Filter
+import org.apache.spark.sql.sne.shims.PlanShims
 import org.apache.spark.sql.sne.stage.StageBuilder
 import org.apache.spark.util.ThreadUtils
 
@@ -30,8 +31,7 @@ case class SneSubqueryBroadcastExec(
     extends BaseSubqueryExec
     with UnaryExecNode {
 
-  override def output: Seq[Attribute] =
-    SubqueryBroadcastExec(name, indices, buildKeys, child).output
+  override def output: Seq[Attribute] = PlanShims.pruningKeys(indices, buildKeys, child).output
 
   override lazy val metrics: Map[String, SQLMetric] =
     Counter.metrics(sparkContext, List(Counter.Rows))
@@ -73,7 +73,7 @@ case class SneSubqueryBroadcastExec(
     val stage = new StageBuilder
     val table = Exchanges.broadcast(stage, exchange)._1.withOutput(child.output)
     val canMatch =
-      stage.expressions.add(buildKeys.map[Expression](IsNotNull).reduce(And), table.output)
+      stage.expressions.add(buildKeys.map(IsNotNull).reduce[Expression](And), table.output)
     val matching =
       stage.unary(null, table, table.output)(
         _.setFilter(Filter.newBuilder().setCondition(canMatch)))

@@ -1,39 +1,18 @@
 package org.apache.spark.sql.sne.exec
 
-import java.util.ArrayList
-
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.sne.shims.PrintsOtherPlan
 
 /**
  * The root of an adaptive plan that has not started. It prints `converted`, the native form of its
  * child, in the child's place, and vanishes as soon as the child changes.
  */
 final class PreviewExec(val child: SparkPlan, @transient private val converted: SparkPlan)
-    extends PassThroughExec {
+    extends PassThroughExec
+    with PrintsOtherPlan {
 
-  override def generateTreeString(
-      depth: Int,
-      lastChildren: ArrayList[Boolean],
-      append: String => Unit,
-      verbose: Boolean,
-      prefix: String,
-      addSuffix: Boolean,
-      maxFields: Int,
-      printNodeId: Boolean,
-      printOutputColumns: Boolean,
-      indent: Int): Unit =
-    converted.generateTreeString(
-      depth,
-      lastChildren,
-      append,
-      verbose,
-      prefix,
-      addSuffix,
-      maxFields,
-      printNodeId,
-      printOutputColumns,
-      indent)
+  override protected def printed: SparkPlan = converted
 
   /** EXPLAIN FORMATTED numbers and describes the nodes that this visits. */
   override def foreachUp(visit: SparkPlan => Unit): Unit = converted.foreachUp(visit)

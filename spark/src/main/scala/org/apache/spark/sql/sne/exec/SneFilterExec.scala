@@ -43,7 +43,7 @@ object SneFilterExec extends PredicateHelper {
       case IsNotNull(tested) => isNullIntolerant(tested)
       case _ => false
     }
-    val untested = mutable.Set.from(nullTests.flatMap(_.references).map(_.exprId))
+    val untested = mutable.Set(nullTests.flatMap(_.references).map(_.exprId): _*)
     val steps = others.flatMap { conjunct =>
       val columns = conjunct.references.iterator.filter(column => untested.remove(column.exprId))
       columns.map(IsNotNull).toList :+ conjunct

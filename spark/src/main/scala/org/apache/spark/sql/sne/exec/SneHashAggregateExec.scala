@@ -40,7 +40,7 @@ case class SneHashAggregateExec(
   override def addTo(stage: StageBuilder): Fragment = {
     val calls = new AggregateCalls
     val inputBuffers = child.output.iterator.drop(initialInputBufferOffset)
-    val functions = aggregateExpressions.map {
+    val functions = aggregateExpressions.toVector.map {
       case e if merges(e) =>
         calls.merge(e.aggregateFunction, Seq.fill(bufferWidth(e))(inputBuffers.next()))
       case e => calls.update(e.aggregateFunction, e.filter)
@@ -68,7 +68,7 @@ case class SneHashAggregateExec(
     else stage.project(this, groups, results, output)
   }
 
-  override def allAttributes: AttributeSeq =
+  @transient override lazy val allAttributes: AttributeSeq =
     child.output ++ aggregateBufferAttributes ++ aggregateAttributes ++
       aggregateExpressions.flatMap(_.aggregateFunction.inputAggBufferAttributes)
 

@@ -8,6 +8,7 @@ import org.apache.spark.sql.sne.native.Counter
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.proto.Join.Kind
 import org.apache.spark.sql.sne.rewrite.Rewritten
+import org.apache.spark.sql.sne.shims.PlanShims.isSingleJoin
 import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
 import org.apache.spark.sql.sne.translate.Columns
 
@@ -49,7 +50,7 @@ trait SneJoinExec extends BaseJoinExec with MirrorsSpark {
     leftColumns.foreach(join.addLeftKeys)
     rightColumns.foreach(join.addRightKeys)
     condition.foreach(holds => join.addCondition(stage.expressions.add(holds, both)))
-    if (joinType == LeftSingle) join.addSecondMatchError(stage.expressions.add(SecondMatch(), Nil))
+    if (isSingleJoin(joinType)) join.addSecondMatchError(stage.expressions.add(SecondMatch(), Nil))
     output.foreach(column => join.addColumns(available.indexOf(column.exprId)))
     // The engine ignores this where the probe side's unmatched rows are wanted.
     (Seq(leftSide, rightSide), join.setFiltersProbe(leftKeys.nonEmpty))
@@ -112,7 +113,8 @@ object SneJoinExec {
 
   private def kindOf(joinType: JoinType): Option[Kind] = Some(joinType).collect {
     case _: InnerLike => Kind.INNER
-    case LeftOuter | LeftSingle => Kind.LEFT_OUTER
+    case LeftOuter => Kind.LEFT_OUTER
+    case _ if isSingleJoin(joinType) => Kind.LEFT_OUTER
     case RightOuter => Kind.RIGHT_OUTER
     case FullOuter => Kind.FULL_OUTER
     case LeftSemi => Kind.LEFT_SEMI

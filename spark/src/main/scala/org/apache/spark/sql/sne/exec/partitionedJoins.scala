@@ -36,8 +36,9 @@ case class SneShuffledHashJoinExec(
 
   override def addTo(stage: StageBuilder): Fragment = {
     val (sides, join) = describe(stage, stage.child(left), stage.child(right))
-    val build = measuredSize(left).zip(measuredSize(right)).fold(Side.SMALLER) {
-      case (leftSize, rightSize) => if (leftSize < rightSize) Side.LEFT else Side.RIGHT
+    val build = (measuredSize(left), measuredSize(right)) match {
+      case (Some(leftSize), Some(rightSize)) => if (leftSize < rightSize) Side.LEFT else Side.RIGHT
+      case _ => Side.SMALLER
     }
     stage.zip(this, sides, output)(_.setHashJoin(join.setBuild(build)))
   }

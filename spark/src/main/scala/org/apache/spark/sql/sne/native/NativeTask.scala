@@ -4,7 +4,7 @@ import java.nio.ByteBuffer
 import java.util.concurrent.locks.ReentrantLock
 
 import org.apache.spark.{SparkException, TaskContext}
-import org.apache.spark.memory.SparkOutOfMemoryError
+import org.apache.spark.sql.sne.shims.PlanShims
 import org.apache.spark.sql.sne.stage.TaskInput
 import org.apache.spark.unsafe.Platform
 import org.apache.spark.util.TaskCompletionListener
@@ -63,7 +63,7 @@ final class NativeTask private[sne] (
 
   /** Evaluates `read` on each piece in turn. */
   def pieces[T](read: => T): Iterator[T] =
-    Iterator.unfold(())(_ => Option.when(next())((read, ())))
+    Iterator.continually(next()).takeWhile(identity).map(_ => read)
 
   def size: Int = Math.toIntExact(piece(1))
 
@@ -143,8 +143,7 @@ final class NativeTask private[sne] (
   private def translate(error: Throwable): Throwable = error match {
     case native: NativeException if native.status == NativeException.Memory =>
       // Unlike any other OutOfMemoryError, this fails the task and spares the executor.
-      val parameters = java.util.Map.of("consumerToSpill", "SNE", "message", error.getMessage)
-      new SparkOutOfMemoryError("SPILL_OUT_OF_MEMORY", parameters)
+      PlanShims.outOfMemoryError(error.getMessage)
     case native: NativeException if native.status == NativeException.Internal =>
       SparkException.internalError(s"SNE: ${error.getMessage}", error)
     case _ => error

@@ -49,7 +49,8 @@ private[native] final class ProcessMemory(private val env: SparkEnv) {
       if (isLocal) SparkContext.numDriverCores(master, conf)
       else if (takesAllCores) Runtime.getRuntime.availableProcessors()
       else conf.get(config.EXECUTOR_CORES)
-    (cores / conf.get(config.CPUS_PER_TASK)).max(1)
+    // A fraction since Spark 4.3.
+    (cores / conf.get(config.CPUS_PER_TASK.key, "1").toDouble).toInt.max(1)
   }
 
   private var granted = 0L
@@ -117,20 +118,22 @@ private[native] object ProcessMemory {
   private final class Overhead(
       fixed: ConfigEntry[Option[Long]],
       factor: ConfigEntry[Double],
-      least: ConfigEntry[Long]) {
-    def of(conf: SparkConf, heap: Long): Long =
-      conf.get(fixed).fold((heap * conf.get(factor)).toLong.max(conf.get(least) * MB))(_ * MB)
+      leastKey: String) {
+    def of(conf: SparkConf, heap: Long): Long = {
+      val least = conf.getSizeAsMb(leastKey, "384m") * MB
+      conf.get(fixed).fold((heap * conf.get(factor)).toLong.max(least))(_ * MB)
+    }
   }
 
   private val ExecutorOverhead = new Overhead(
     config.EXECUTOR_MEMORY_OVERHEAD,
     config.EXECUTOR_MEMORY_OVERHEAD_FACTOR,
-    config.EXECUTOR_MIN_MEMORY_OVERHEAD)
+    "spark.executor.minMemoryOverhead")
 
   private val DriverOverhead = new Overhead(
     config.DRIVER_MEMORY_OVERHEAD,
     config.DRIVER_MEMORY_OVERHEAD_FACTOR,
-    config.DRIVER_MIN_MEMORY_OVERHEAD)
+    "spark.driver.minMemoryOverhead")
 
   private var instance: ProcessMemory = _
 

@@ -4,6 +4,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.sne.exec.{SneExpandExec, SneHashAggregateExec}
+import org.apache.spark.sql.sne.shims.ExpressionShims
 import org.apache.spark.sql.sne.translate.{Aggregates, Columns}
 import org.apache.spark.sql.types.{AnsiIntervalType, DecimalType, LongType}
 
@@ -36,7 +37,7 @@ private[sne] object AggregateBeforeExpand {
         decimal.precision + SumDigits > DecimalType.MAX_PRECISION
       case (_: Sum | _: Average, Seq(_: AnsiIntervalType)) => true
       case (sum: Sum, Seq(LongType)) =>
-        sum.evalContext.evalMode != EvalMode.LEGACY && !sum.child.isInstanceOf[UnscaledValue]
+        ExpressionShims.evalMode(sum) != EvalMode.LEGACY && !sum.child.isInstanceOf[UnscaledValue]
       case _ => false
     }
 

@@ -74,9 +74,10 @@ private[sne] object PostponeLargeShuffles {
 
   private def postpone(join: ShuffledHashJoinExec, sides: SmallSideFirst): Option[SparkPlan] =
     (if (sides.isLeftSmall) join.children else join.children.reverse) match {
-      case Seq(small, ShuffleExchangeExec(partitioning, large, ENSURE_REQUIREMENTS, _))
-          if isRunningOrToRun(small) =>
-        val waiting = WaitingJoinExec(() => (join, sides), partitioning, small, large)
+      case Seq(small, large: ShuffleExchangeExec)
+          if large.shuffleOrigin == ENSURE_REQUIREMENTS && isRunningOrToRun(small) =>
+        val waiting =
+          WaitingJoinExec(() => (join, sides), large.outputPartitioning, small, large.child)
         waiting.copyTagsFrom(join)
         val kept = if (join.joinType == RightOuter) join.right else join.left
         Some(ShuffleExchangeExec(kept.outputPartitioning, waiting))

@@ -17,6 +17,7 @@ import org.apache.spark.sql.sne.exchange.{
 }
 import org.apache.spark.sql.sne.exec.{PreviewExec, SneBroadcastHashJoinExec}
 import org.apache.spark.sql.sne.scan.SneScanExec
+import org.apache.spark.sql.sne.shims.PlanShims.maxBroadcastBytes
 import org.apache.spark.sql.sne.stage.SneExec
 import org.apache.spark.sql.sne.translate.ExpressionSupport
 
@@ -104,7 +105,7 @@ private[sne] object ReadSmallTablesInPlace {
 
   private def isFinishedShuffle(plan: SparkPlan): Boolean = plan match {
     case stage: ShuffleQueryStageExec =>
-      stage.computeStats().exists(_.sizeInBytes < plan.conf.maxBroadcastTableSizeInBytes)
+      stage.computeStats().exists(_.sizeInBytes < maxBroadcastBytes(plan.conf))
     case _ => false
   }
 
@@ -117,7 +118,7 @@ private[sne] object ReadSmallTablesInPlace {
     case scan: FileSourceScanExec =>
       val size = scan.relation.location.sizeInBytes
       size <= plan.conf.autoBroadcastJoinThreshold &&
-      size < plan.conf.maxBroadcastTableSizeInBytes / Expansion && fileCount(scan) <= MaxFiles
+      size < maxBroadcastBytes(plan.conf) / Expansion && fileCount(scan) <= MaxFiles
     case _ => false
   }
 

@@ -12,6 +12,7 @@ import org.apache.spark.sql.execution.adaptive.{
   QueryStageExec
 }
 import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.sne.shims.PlanShims.{isSingleJoin, maxBroadcastBytes}
 import org.apache.spark.sql.sne.translate.{Columns, ExpressionSupport}
 
 /**
@@ -90,7 +91,7 @@ private[rewrite] final class SmallSideFirst private (
     val limit = List(
       conf.autoBroadcastJoinThreshold.toDouble * ThresholdFactor,
       math.min(heap, Runtime.getRuntime.maxMemory) * HeapShare,
-      conf.maxBroadcastTableSizeInBytes * MaxSizeShare).min
+      maxBroadcastBytes(conf) * MaxSizeShare).min
     largeRows >= MinLargeRows && rows * bytesPerRow <= limit &&
     rows * gain * math.max(2, context.defaultParallelism) <= largeRows
   }
@@ -118,7 +119,7 @@ private[rewrite] object SmallSideFirst {
 
   def of(session: SparkSession, plan: LogicalPlan): Option[SmallSideFirst] = plan match {
     // Spark runs a single join only by hash or by nested loops, so the hints would force the loops.
-    case join: Join if join.joinType == LeftSingle || join.children.exists(isBroadcast) => None
+    case join: Join if isSingleJoin(join.joinType) || join.children.exists(isBroadcast) => None
     case join @ ExtractEquiJoinKeys(_, leftKeys, rightKeys, condition, _, left, right, hint)
         if !isUsersOrDone(hint) && allowsBroadcast(session) &&
           !(leftKeys ++ rightKeys).exists(ExpressionSupport.canFail) &&
@@ -136,9 +137,8 @@ private[rewrite] object SmallSideFirst {
   /** Adaptive execution adds hints of its own to one side, which say nothing of the user's wishes. */
   private def isUsersOrDone(hint: JoinHint): Boolean =
     hint == JoinHint(NoBroadcast, NoBroadcast) ||
-      (hint.leftHint ++ hint.rightHint).flatMap(_.strategy).exists {
-        case NO_BROADCAST_HASH | PREFER_SHUFFLE_HASH => false
-        case _ => true
+      (hint.leftHint ++ hint.rightHint).flatMap(_.strategy).exists { strategy =>
+        strategy != NO_BROADCAST_HASH && strategy.displayName != "prefer_shuffle_hash"
       }
 
   private def allowsBroadcast(session: SparkSession): Boolean = {

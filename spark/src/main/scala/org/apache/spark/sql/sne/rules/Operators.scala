@@ -14,6 +14,7 @@ import org.apache.spark.sql.sne.exchange.Exchanges
 import org.apache.spark.sql.sne.exec._
 import org.apache.spark.sql.sne.python.PythonOperators
 import org.apache.spark.sql.sne.scan.SneScanExec
+import org.apache.spark.sql.sne.shims.MinorShims
 import org.apache.spark.sql.sne.stage.SneExec
 import org.apache.spark.sql.sne.translate.{Columns, ExpressionSupport}
 
@@ -42,14 +43,16 @@ private[rules] object Operators {
 
   /** Why the engine cannot run this one node. */
   def refusal(plan: SparkPlan): Option[String] =
-    ownRefusal(plan).orElse(Columns.refusal(plan.children.flatMap(_.output)))
+    ownRefusal(plan)
+      .orElse(MinorShims.refusal(plan))
+      .orElse(Columns.refusal(plan.children.flatMap(_.output)))
 
   /** The native form of a node that was not refused, over the same children. */
   def native(plan: SparkPlan): SparkPlan = plan match {
     case scan: FileSourceScanExec => SneScanExec(scan, Nil)
     case filter: FilterExec => SneFilterExec.from(filter)
     case project: ProjectExec => SneProjectExec.from(project)
-    case ExpandExec(projections, output, child) => SneExpandExec(projections, output, child)
+    case expand: ExpandExec => SneExpandExec(expand.projections, expand.output, expand.child)
     case generate: GenerateExec => SneGenerateExec(generate)
     case UnionExec(children) => SneUnionExec(children)
     case LocalLimitExec(limit, child) => SneLocalLimitExec(limit, child)

@@ -4,6 +4,7 @@ import org.apache.spark.sql.catalyst.expressions.{Expression, UnsafeRow}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, QueryStageExec}
 import org.apache.spark.sql.execution.exchange.ReusedExchangeExec
+import org.apache.spark.sql.sne.shims.PlanShims.OneRowRelationExec
 import org.apache.spark.sql.sne.stage.SneExec
 import org.apache.spark.sql.sne.translate.ExpressionSupport
 import org.apache.spark.sql.types.DecimalType

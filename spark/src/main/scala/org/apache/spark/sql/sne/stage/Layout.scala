@@ -65,7 +65,7 @@ private[stage] object Layout {
       Some(children.map(_.getOrElse(1)).sum)
 
     override def childPartitions(partition: Int, children: Seq[Int]): Seq[Option[Int]] =
-      children.lazyZip(children.scanLeft(0)(_ + _)).map { (count, first) =>
+      children.zip(children.scanLeft(0)(_ + _)).map { case (count, first) =>
         Option.when(partition >= first && partition < first + count)(partition - first)
       }
   }

@@ -76,7 +76,7 @@ final class NativeStage private[stage] (
         case layout =>
           val partitions =
             layout.childPartitions(partition, fragment.children.map(_.partitionCount))
-          children.lazyZip(partitions).foreach((child, part) => part.foreach(visit(child, _)))
+          for ((child, part) <- children.zip(partitions)) part.foreach(visit(child, _))
       }
     }
 

@@ -2,6 +2,7 @@ package org.apache.spark.sql.sne.translate
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
+import org.apache.spark.sql.sne.shims.ExpressionShims.ListAgg
 import org.apache.spark.sql.sne.translate.aggregates.{LatePick, Recipe, Recipes}
 
 /** What the planner may ask about an aggregate function. `AggregateCalls` makes the native calls. */
@@ -25,7 +26,7 @@ object Aggregates {
   /** Why the engine cannot merge buffers of `function`, whatever its arguments are. */
   def mergeRefusal(function: AggregateFunction): Option[String] =
     if (Recipes.rows.isDefinedAt(function)) {
-      Columns.refusal(function.aggBufferAttributes)
+      Differences.reason(function).orElse(Columns.refusal(function.aggBufferAttributes))
     } else {
       val types = function.children.map(_.dataType.simpleString).mkString(", ")
       Some(s"no native aggregate function ${function.prettyName}($types)")

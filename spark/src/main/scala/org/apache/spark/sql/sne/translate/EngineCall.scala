@@ -2,8 +2,6 @@ package org.apache.spark.sql.sne.translate
 
 import java.nio.{ByteBuffer, ByteOrder}
 
-import scala.collection.immutable.ArraySeq
-
 import org.apache.spark.sql.catalyst.expressions.{Expression, Unevaluable}
 import org.apache.spark.sql.types.DataType
 
@@ -38,6 +36,6 @@ object EngineCall {
   def table(values: Seq[Double]): Seq[Byte] = {
     val bytes = ByteBuffer.allocate(values.length * 8).order(ByteOrder.LITTLE_ENDIAN)
     values.foreach(bytes.putDouble)
-    ArraySeq.unsafeWrapArray(bytes.array())
+    bytes.array().toSeq
   }
 }

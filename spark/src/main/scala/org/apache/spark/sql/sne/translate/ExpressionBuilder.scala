@@ -29,7 +29,7 @@ final class ExpressionBuilder {
 
   private var hasVolatileCall = false
 
-  // Spark interprets all that is below a function that takes a lambda.
+  // Spark interprets all that is below a function that takes a lambda and generates no code.
   private var isInterpreted = false
 
   /** Whether some expression depends on its task's partition, or on the rows that came before. */
@@ -59,7 +59,7 @@ final class ExpressionBuilder {
     case reference: BoundReference => addColumn(reference.ordinal, reference.dataType)
     case _ if ExpressionSupport.isConstant(expression) =>
       addLiteral(expression.eval(), expression.dataType)
-    case _: HigherOrderFunction if !isInterpreted =>
+    case _: HigherOrderFunction with CodegenFallback if !isInterpreted =>
       isInterpreted = true
       try addTranslated(expression)
       finally isInterpreted = false

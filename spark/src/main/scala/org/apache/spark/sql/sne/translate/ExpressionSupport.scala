@@ -3,6 +3,7 @@ package org.apache.spark.sql.sne.translate
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate.AggregateFunction
 import org.apache.spark.sql.catalyst.expressions.objects.{Invoke, StaticInvoke}
+import org.apache.spark.sql.connector.catalog.functions.BoundFunction
 import org.apache.spark.sql.execution
 import org.apache.spark.sql.sne.translate.aggregates.FrequencyResult
 import org.apache.spark.sql.sne.translate.json.JsonFunctions
@@ -19,6 +20,7 @@ object ExpressionSupport {
 
   /** The first with a row for an expression decides. Those for particular types go first. */
   private val families: Seq[FunctionFamily] = Seq(
+    Differences,
     LogicFunctions,
     CompoundTextFunctions,
     NestedFunctions,
@@ -67,7 +69,7 @@ object ExpressionSupport {
   /** Whether the node is code that the user supplied. */
   def isUserFunction(expression: Expression): Boolean = expression match {
     case _: UserDefinedExpression | _: ApplyFunctionExpression => true
-    case invoke: StaticInvoke => invoke.scalarFunction.isDefined
+    case invoke: StaticInvoke => classOf[BoundFunction].isAssignableFrom(invoke.staticObject)
     case _ => !expression.getClass.getName.startsWith("org.apache.spark.")
   }
 
@@ -150,7 +152,7 @@ object ExpressionSupport {
         call.risk == Risk.Fails || call.arguments.exists(canFail(_, depth + 1))
     })
 
-  private def describe(expression: Expression): String = expression match {
+  private[translate] def describe(expression: Expression): String = expression match {
     case function: UserDefinedExpression => s"the user-defined function ${function.name}"
     case cast: Cast => s"a cast from ${cast.child.dataType.sql} to ${cast.dataType.sql}"
     case _ => s"the function ${nameOf(expression)}"

@@ -1,6 +1,7 @@
 package org.apache.spark.sql.sne.translate
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.sne.shims.ExpressionShims.CollationAwareMurmur3Hash
 import org.apache.spark.sql.types.{BinaryType, LongType}
 
 /** Spark's hashes, and the probe of its run-time Bloom filters. */

@@ -7,8 +7,8 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.objects.AssertNotNull
 import org.apache.spark.sql.catalyst.util.GenericArrayData
 import org.apache.spark.sql.execution.InSubqueryExec
-import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.proto.Call.Laziness
+import org.apache.spark.sql.sne.shims.{ExpressionShims, PlanShims}
 import org.apache.spark.sql.sne.translate.ExpressionSupport.isConstant
 import org.apache.spark.sql.sne.translate.nested.OrderKey
 import org.apache.spark.sql.types.{ArrayType, DoubleType, FloatType, IntegerType, NullType}
@@ -56,7 +56,7 @@ object LogicFunctions extends FunctionFamily {
       SameAs(ArrayContains(members, value))
     case InSet(value, set) => inSet(value, set)
     // Until its stage runs, a pruning subquery shows all the columns of its table.
-    case e: InSubqueryExec if e.isDynamicPruning || e.plan.output.length == 1 =>
+    case e: InSubqueryExec if PlanShims.isDynamicPruning(e) || e.plan.output.length == 1 =>
       inSet(e.child, e.values().get)
 
     case e: Cast if e.child.dataType == e.dataType => SameAs(e.child)
@@ -106,7 +106,7 @@ object LogicFunctions extends FunctionFamily {
   private def inSet(value: Expression, members: => Iterable[Any]): Translation = {
     def tables(): Seq[Array[Byte]] = {
       val (nulls, others) = members.partition(_ == null)
-      val isAlwaysFalse = nulls.isEmpty && others.isEmpty && !SQLConf.get.legacyNullInEmptyBehavior
+      val isAlwaysFalse = nulls.isEmpty && others.isEmpty && !ExpressionShims.nullInEmptyListIsNull
       val flags = Array(nulls.nonEmpty, isAlwaysFalse).map(flag => (if (flag) 1 else 0).toByte)
       Seq(Literals.list(others, value.dataType), flags)
     }

@@ -2,6 +2,7 @@ package org.apache.spark.sql.sne.translate
 
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.proto.Type.Kind
+import org.apache.spark.sql.sne.shims.ExpressionShims.{TimeType, VariantType}
 import org.apache.spark.sql.types._
 
 /**

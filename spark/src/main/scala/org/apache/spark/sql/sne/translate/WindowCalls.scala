@@ -23,7 +23,7 @@ final class WindowCalls(windowExpressions: Seq[NamedExpression], order: Seq[Sort
 
   /** The window expressions, over the node's input and `outputs`. */
   val results: Seq[Expression] =
-    windowExpressions.map(_.transformDown { case call: WindowExpression => add(call) })
+    windowExpressions.toVector.map(_.transformDown { case call: WindowExpression => add(call) })
 
   /** What the calls read: expressions over the node's input. */
   def arguments: Seq[Expression] =

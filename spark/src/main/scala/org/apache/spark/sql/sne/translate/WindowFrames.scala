@@ -5,6 +5,7 @@ import scala.util.Try
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.proto.FrameEdge
+import org.apache.spark.sql.sne.shims.ExpressionShims.TimestampAddInterval
 import org.apache.spark.sql.types._
 
 /** One end of a window's frame: see `FrameEdge` in the plan schema. */
@@ -28,7 +29,8 @@ private[translate] object WindowFrames {
   /** None if the engine has no such frame. */
   def frame(spec: WindowFrame, order: Seq[SortOrder]): Option[Frame] = spec match {
     case SpecifiedWindowFrame(frameType, lower, upper) =>
-      edge(frameType, lower, order).zip(edge(frameType, upper, order)).map(Frame.tupled)
+      for (start <- edge(frameType, lower, order); end <- edge(frameType, upper, order))
+        yield Frame(start, end)
     case _ => None
   }
 
@@ -82,7 +84,7 @@ private[translate] object WindowFrames {
       case (TimestampType | TimestampNTZType, _: YearMonthIntervalType) =>
         Edge.KeyColumn(TimestampAddYMInterval(key, offset, zone))
       case (TimestampType | TimestampNTZType, CalendarIntervalType | _: DayTimeIntervalType) =>
-        Edge.KeyColumn(TimestampAddInterval(key, offset, zone))
+        Edge.KeyColumn(new TimestampAddInterval(key, offset, zone))
       case (FloatType, FloatType) | (DoubleType, DoubleType) => Edge.KeyColumn(Add(key, offset))
       case (_: IntegralType | _: DecimalType, same) if same == key.dataType =>
         Edge.KeyOffset(offset)

@@ -3,6 +3,7 @@ package aggregates
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
+import org.apache.spark.sql.sne.shims.ExpressionShims.ListAgg
 import org.apache.spark.sql.sne.translate.EngineCall.{flags, retype}
 import org.apache.spark.sql.types._
 

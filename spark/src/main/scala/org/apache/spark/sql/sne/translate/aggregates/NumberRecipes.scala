@@ -3,10 +3,12 @@ package aggregates
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.aggregate._
+import org.apache.spark.sql.sne.shims.ExpressionShims
 import org.apache.spark.sql.types._
 
 /** The aggregates that count, add or combine numbers. */
 private[aggregates] object NumberRecipes {
+  private val SkipsEmpty = EngineCall.flags(Differences.isSince(4, 3))
 
   val rows: PartialFunction[AggregateFunction, Recipe] = {
     case Count(arguments) => Recipe(Seq(count(arguments)))
@@ -29,7 +31,7 @@ private[aggregates] object NumberRecipes {
     NativeAggregate("count", arguments.filter(_.nullable), Seq(LongType))
 
   private def sum: PartialFunction[Sum, NativeAggregate] = Function.unlift { total =>
-    val mode = total.evalContext.evalMode
+    val mode = ExpressionShims.evalMode(total)
     PartialFunction.condOpt(total.dataType) {
       case wide: DecimalType => decimalSum(total.child, wide)
       case DoubleType => NativeAggregate("sum", total.children, Seq(DoubleType))
@@ -38,7 +40,7 @@ private[aggregates] object NumberRecipes {
       case LongType if mode == EvalMode.LEGACY =>
         NativeAggregate("sum", total.children, Seq(LongType))
       case long @ (LongType | _: DayTimeIntervalType) =>
-        checkedSum(total.child, long, Add(_, _, total.evalContext))
+        checkedSum(total.child, long, Add(_, _, mode))
     }
   }
 
@@ -78,10 +80,10 @@ private[aggregates] object NumberRecipes {
     Recipe.direct("bits", e.children, Seq(e.dataType), Seq(operation))
 
   private def moments(x: Expression, size: Int): NativeAggregate =
-    NativeAggregate("moments", Seq(x), Seq.fill(size)(DoubleType))
+    NativeAggregate("moments", Seq(x), Seq.fill(size)(DoubleType), SkipsEmpty)
 
   private def covariance(pair: Seq[Expression], size: Int): NativeAggregate =
-    NativeAggregate("covariance", pair, Seq.fill(size)(DoubleType))
+    NativeAggregate("covariance", pair, Seq.fill(size)(DoubleType), SkipsEmpty)
 
   private def regression(x: Expression, y: Expression): Recipe = Recipe(
     Seq(covariance(Seq(x, y), 4), moments(If(IsNull(y), Literal(null, DoubleType), x), 3)),

@@ -4,14 +4,8 @@ package json
 import java.nio.charset.StandardCharsets.UTF_8
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.json.{
-  JsonExpressionUtils,
-  JsonPathParser,
-  PathInstruction,
-  StructsToJsonEvaluator
-}
-import org.apache.spark.sql.catalyst.expressions.objects.{Invoke, StaticInvoke}
 import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SQLConf}
+import org.apache.spark.sql.sne.shims.ExpressionShims.{parseJsonPath, JsonUtility, ToJson}
 import org.apache.spark.sql.sne.translate.time.ZoneTables
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
@@ -27,7 +21,7 @@ object JsonFunctions extends FunctionFamily {
 
   override val rows: PartialFunction[Expression, Translation] = {
     case GetJsonObject(Document(text), Folded(path: UTF8String)) =>
-      JsonPathParser.parse(path.toString).flatMap(steps) match {
+      parseJsonPath(path.toString).flatMap(steps) match {
         case Some(found) =>
           val names = found.flatMap(_._2).map(_.getBytes(UTF_8))
           read("json_path", text).copy(options = found.map(_._1), tables = () => names)
@@ -35,24 +29,20 @@ object JsonFunctions extends FunctionFamily {
       }
     case JsonField(Document(text), Folded(name: UTF8String)) =>
       read("json_field", text).copy(tables = () => Seq(name.toString.getBytes(UTF_8)))
-    case Utility("lengthOfJsonArray", Document(text)) => read("json_length", text)
-    case Utility("jsonObjectKeys", Document(text)) => read("json_keys", text)
-    case e @ JsonToStructs(_, _, Document(text), _) if isReadable(e) => fromJson(e, text)
-    case Invoke(Literal(writer: StructsToJsonEvaluator, _), _, _, Seq(value), _, _, _, _)
-        if writer.options.isEmpty && isConvertible(value.dataType) =>
-      toJson(StructsToJson(writer.options, value, writer.timeZoneId))
+    case JsonUtility("lengthOfJsonArray", Document(text)) => read("json_length", text)
+    case JsonUtility("jsonObjectKeys", Document(text)) => read("json_keys", text)
+    case e: JsonToStructs if Document.unapply(e.child).nonEmpty && isReadable(e) =>
+      fromJson(e, e.child)
+    case ToJson(e) if e.options.isEmpty && isConvertible(e.child.dataType) => toJson(e)
   }
 
   private object Document {
     def unapply(text: Expression): Option[Expression] = Option.when(
-      text.dataType == StringType && text.deterministic && text.height <= MaxDocumentHeight)(text)
+      text.dataType == StringType && text.deterministic && fits(text, MaxDocumentHeight))(text)
   }
 
-  private object Utility {
-    def unapply(e: StaticInvoke): Option[(String, Expression)] =
-      Option.when(e.staticObject == classOf[JsonExpressionUtils])(
-        (e.functionName, e.arguments.head))
-  }
+  private def fits(tree: Expression, height: Int): Boolean =
+    height > 0 && tree.children.forall(fits(_, height - 1))
 
   private def read(name: String, text: Expression): NativeCall = NativeCall(
     name,
@@ -60,12 +50,12 @@ object JsonFunctions extends FunctionFamily {
     risk = Risk.Defers,
     accepts = Types.isKey)
 
-  /** None for a path with `.*`, which matches nothing. Most of Spark's steps are private. */
-  private def steps(path: List[PathInstruction]): Option[List[(Long, Option[String])]] =
+  /** None for a path with `.*`, which matches nothing. Spark's steps are private. */
+  private def steps(path: List[Any]): Option[List[(Long, Option[String])]] =
     path.map(_.asInstanceOf[scala.Product]) match {
       case Nil => Some(Nil)
-      case _ :: PathInstruction.Named(name) :: _ =>
-        steps(path.drop(2)).map((FieldStep, Some(name)) :: _)
+      case _ :: field :: _ if field.productPrefix == "Named" =>
+        steps(path.drop(2)).map((FieldStep, Some(field.productElement(0).toString)) :: _)
       case first :: index :: _ if first.productPrefix == "Subscript" =>
         val step = index.productIterator.collectFirst { case at: Long => at }
         steps(path.drop(2)).map((step.getOrElse(EveryElementStep), None) :: _)

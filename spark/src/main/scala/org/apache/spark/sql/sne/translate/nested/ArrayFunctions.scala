@@ -40,6 +40,7 @@ private[nested] object ArrayFunctions extends FunctionFamily {
       val isNear = isNumber(e.posExpr)(place => place != 0 && place.toLong.abs <= MaxMadeLength)
       carrying("array_insert", e.children, option(e.legacyNegativeIndex))
         .copy(risk = Risk(!isNear), laziness = Some(Laziness.LAST_MAY_BE_NULL))
+    case ArrayAppend(array, last) => SameAs(ArrayInsert(array, Literal(-1), last, false))
     case e: ArrayJoin =>
       carrying("array_join", e.nullReplacement.toSeq :+ e.array :+ e.delimiter)
         .copy(risk = Risk.Defers, laziness = Some(Laziness.UNTIL_NULL))

@@ -74,7 +74,7 @@ private[nested] object ArraySorts extends FunctionFamily {
         if (part == key) Literal(leftValue, IntegerType)
         else if (part == rightKey) Literal(rightValue, IntegerType)
         else part.mapChildren(fill)
-      Option(fill(body).eval()).map(_.asInstanceOf[Int].sign)
+      Option(fill(body).eval()).map(order => Integer.signum(order.asInstanceOf[Int]))
     }
 
     /** Empty unless the comparator tells the two apart, and the same way from either side. */

@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.codegen.CodeGenerator
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.proto.Call.Laziness
+import org.apache.spark.sql.sne.shims.ExpressionShims.MapSort
 import org.apache.spark.sql.sne.translate.nested.ArrayFunctions.elementType
 import org.apache.spark.sql.sne.translate.nested.NestedFunctions.{carrying, option}
 import org.apache.spark.sql.types._
@@ -24,7 +25,7 @@ private[nested] object MapFunctions extends FunctionFamily {
       })
     case e: MapSort if hasPlainKeys(e) =>
       val defers =
-        CodeGenerator.isPrimitiveType(e.valueType) && mapType(e).valueContainsNull
+        CodeGenerator.isPrimitiveType(mapType(e).valueType) && mapType(e).valueContainsNull
       carrying("map_sort", e.children, option(defers)).copy(risk = Risk(false, defers))
 
     case e: CreateMap if e.children.nonEmpty && hasPlainKeys(e) =>
@@ -62,7 +63,7 @@ private[nested] object MapFunctions extends FunctionFamily {
       e: Expression,
       laziness: Laziness = Laziness.UNTIL_NULL): Translation = {
     val policy = SQLConf.get.getConf(SQLConf.MAP_KEY_DEDUP_POLICY)
-    carrying(name, e.children, option(policy == SQLConf.MapKeyDedupPolicy.LAST_WIN))
+    carrying(name, e.children, option(policy.toString == "LAST_WIN"))
       .copy(risk = Risk.Fails, laziness = Some(laziness))
   }
 }

@@ -2,6 +2,7 @@ package org.apache.spark.sql.sne.translate
 package number
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.sne.shims.MinorShims
 import org.apache.spark.sql.types._
 
 /** Casts among numbers and booleans, rounding, and the other changes of precision or scale. */
@@ -37,8 +38,8 @@ object NumberCasts extends FunctionFamily {
     case e: BRound => round(e, Rounding.HalfEven, e.ansiEnabled)
     case e: RoundFloor => round(e, Rounding.Floor, ansi = false)
     case e: RoundCeil => round(e, Rounding.Ceiling, ansi = false)
-    case e: Floor => toWhole(e.child, Rounding.Floor)
-    case e: Ceil => toWhole(e.child, Rounding.Ceiling)
+    case e: Floor => toWhole(e.child, Rounding.Floor, MinorShims.checksRange(e))
+    case e: Ceil => toWhole(e.child, Rounding.Ceiling, MinorShims.checksRange(e))
 
     case UnscaledValue(child) if isNarrow(child.dataType) => NativeCall("retype", Seq(child))
     case e: MakeDecimal =>
@@ -113,11 +114,11 @@ object NumberCasts extends FunctionFamily {
     NativeCall("floating_to_integer", Seq(child), options, ansi = ansi, risk = Risk(ansi))
   }
 
-  private def toWhole(child: Expression, rounding: Rounding.Value): Translation =
+  private def toWhole(child: Expression, rounding: Rounding.Value, ansi: Boolean): Translation =
     child.dataType match {
       case Exact(_, 0) => SameAs(child)
       case Exact(_, scale) => rescale(child, drops = scale, rounding = rounding)
-      case _ => toInteger(child, rounding, saturates = true, ansi = false)
+      case _ => toInteger(child, rounding, saturates = !ansi, ansi)
     }
 
   private def round(e: RoundBase, rounding: Rounding.Value, ansi: Boolean): Translation =

@@ -4,6 +4,7 @@ package number
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.optimizer.NormalizeNaNAndZero
 import org.apache.spark.sql.sne.proto.Call.Laziness
+import org.apache.spark.sql.sne.shims.ExpressionShims.evalMode
 import org.apache.spark.sql.types._
 
 /** Arithmetic and bit operations, and then mathematics. */
@@ -63,7 +64,7 @@ object NumberFunctions extends FunctionFamily {
     !Types.isNarrow(left) || !Types.isNarrow(right)
 
   private def arithmetic(name: String, e: BinaryArithmetic): Translation = {
-    val ansi = e.evalMode == EvalMode.ANSI
+    val ansi = evalMode(e) == EvalMode.ANSI
     (e.left.dataType, e.right.dataType, e.dataType) match {
       case (left: DecimalType, right: DecimalType, result: DecimalType) =>
         val digits =
@@ -72,7 +73,7 @@ object NumberFunctions extends FunctionFamily {
         val fails = ansi && digits >= wholeDigits(result)
         val risk = Risk(fails, mayDefer(left, right))
         NativeCall(s"decimal_$name", e.children, ansi = fails, risk = risk)
-      case (_, _, _: IntegralType) if e.evalMode != EvalMode.LEGACY =>
+      case (_, _, _: IntegralType) if evalMode(e) != EvalMode.LEGACY =>
         val fails = ansi && !isWidened(e)
         NativeCall(s"checked_$name", e.children, ansi = fails, risk = Risk(fails))
       case _ => NativeCall(name, e.children)
@@ -91,7 +92,7 @@ object NumberFunctions extends FunctionFamily {
   }
 
   private def division(name: String, e: BinaryArithmetic): Translation = {
-    val ansi = e.evalMode == EvalMode.ANSI
+    val ansi = evalMode(e) == EvalMode.ANSI
     val divisor = e.right match {
       case Folded(number: Decimal) => Some(number.toDouble)
       case Folded(number: Number) => Some(number.doubleValue)

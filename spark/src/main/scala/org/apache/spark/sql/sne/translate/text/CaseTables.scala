@@ -4,10 +4,6 @@ package text
 import java.nio.{ByteBuffer, ByteOrder}
 import java.util.Locale
 
-import com.ibm.icu.lang.UCharacter
-
-import org.apache.spark.sql.internal.SQLConf
-
 /**
  * Spark's case mappings beyond ASCII, in the form that function/text/letter_case.c reads. They come
  * from the libraries that Spark calls, since its own class for them takes seconds to initialise.
@@ -31,10 +27,10 @@ private object CaseTables {
 
   private def tables(choose: Mapping => Seq[Array[Byte]]): () => Seq[Array[Byte]] = () =>
     if (ContextualLanguages(Locale.getDefault.getLanguage)) Nil
-    else choose(if (SQLConf.get.getConf(SQLConf.ICU_CASE_MAPPINGS_ENABLED)) Icu else Jvm)
+    else choose(IcuCases.ifEnabled.getOrElse(Jvm))
 
   /** Its functions take one character, and give nothing for one that is left to Spark. */
-  private sealed abstract class Mapping {
+  abstract class Mapping {
     def toUpper(text: String): String
     def toLower(text: String): String
     def toTitle(text: String): String
@@ -42,15 +38,6 @@ private object CaseTables {
     lazy val upper: Array[Byte] = build(toUpper)
     lazy val lower: Array[Byte] = build(text => if (text(0) == CapitalSigma) "" else toLower(text))
     lazy val title: Array[Byte] = build(toTitle)
-  }
-
-  private object Icu extends Mapping {
-    override def toUpper(text: String): String = UCharacter.toUpperCase(text)
-    override def toLower(text: String): String = UCharacter.toLowerCase(text)
-    // Only ICU's rules for words, which are slow to load, give titles of several characters.
-    override def toTitle(text: String): String =
-      if (toUpper(text).length > 1) ""
-      else Character.toString(UCharacter.toTitleCase(text(0).toInt))
   }
 
   private object Jvm extends Mapping {

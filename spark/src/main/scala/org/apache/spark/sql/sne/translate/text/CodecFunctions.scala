@@ -5,6 +5,7 @@ import java.util.Locale
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.objects.Invoke
+import org.apache.spark.sql.sne.shims.ExpressionShims.Transcoding
 import org.apache.spark.sql.types.LongType
 
 /** Encodings, character sets, digests and bases. */
@@ -30,9 +31,10 @@ private object CodecFunctions extends FunctionFamily {
     case e @ Method("Base64", "encode", _) => deferring("base64", e)
     case e: UnBase64 =>
       checked("unbase64", e.child, raises = true).copy(options = flags(e.failOnError))
-    case e @ Method("UrlCodec", "encode", _) => deferring("url_encode", e)
-    case Method("UrlCodec", "decode", Seq(text, Folded(raises: Boolean))) =>
-      checked("url_decode", text, raises)
+    case Method("UrlCodec", "encode", text +: _) => checked("url_encode", text, raises = false)
+    // Spark 3 always raises, and names the charset in place of the flag.
+    case Method("UrlCodec", "decode", Seq(text, flag)) =>
+      checked("url_decode", text, raises = flag != Literal.FalseLiteral)
 
     case Invoke(text, "isValid", _, Seq(), _, _, _, _) if Types.isBasic(text.dataType) =>
       NativeCall("is_valid_utf8", Seq(text))
@@ -42,8 +44,7 @@ private object CodecFunctions extends FunctionFamily {
       checked("validate_utf8", text, raises = true)
     case Method("ExpressionImplUtils", "tryValidateUTF8String", Seq(text)) =>
       checked("validate_utf8", text, raises = false)
-    case Method("Encode" | "StringDecode", name, Seq(input, charset, _, Folded(lax: Boolean))) =>
-      convert(name, input, charset, replaces = lax)
+    case Transcoding(name, input, charset, replaces) => convert(name, input, charset, replaces)
   }
 
   /** A call whose malformed input raises an error, or else gives null. */

@@ -2,6 +2,7 @@ package org.apache.spark.sql.sne.translate
 package text
 
 import org.apache.spark.sql.catalyst.expressions._
+import org.apache.spark.sql.sne.shims.ExpressionShims.Transcoding
 import org.apache.spark.sql.sne.translate.ExpressionSupport.canFail
 import org.apache.spark.sql.types.IntegerType
 import org.apache.spark.unsafe.types.UTF8String
@@ -24,6 +25,6 @@ object CompoundTextFunctions extends FunctionFamily {
       CodecFunctions.checked("unhex", e.child, raises = false)
     case TryEval(UnBase64(text, true)) if !canFail(text) =>
       CodecFunctions.checked("unbase64", text, raises = false).copy(options = flags(true))
-    case TryEval(e @ Method("Encode", _, _)) if !canFail(e) => SameAs(e)
+    case TryEval(e @ Transcoding("encode", _, _, _)) if !canFail(e) => SameAs(e)
   }
 }

@@ -59,7 +59,8 @@ private object FormatFunctions extends FunctionFamily {
       if (printed.corresponds(values)(_ eq _)) {
         val starts = 0 +: fields.map(_.end)
         val ends = fields.map(_.start) :+ format.length
-        val texts = () => starts.lazyZip(ends).map(format.substring(_, _).format().getBytes(UTF_8))
+        val between = starts.zip(ends).map { case (start, end) => format.substring(start, end) }
+        val texts = () => between.map(_.format().getBytes(UTF_8))
         NativeCall("format_string", values, fields.flatMap(options), texts, risk = Risk.Defers)
       } else SameAs(e.withNewChildren(e.children.head +: printed))
     }

@@ -6,10 +6,9 @@ import java.util.regex.Pattern
 import scala.util.Try
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.catalyst.expressions.objects.Invoke
-import org.apache.spark.sql.catalyst.expressions.url.ParseUrlEvaluator
 import org.apache.spark.sql.catalyst.util.StringUtils
 import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.sne.shims.ExpressionShims.UrlParsing
 import org.apache.spark.unsafe.types.UTF8String
 
 /** LIKE, the functions of regular expressions, and parse_url. */
@@ -20,7 +19,7 @@ private object PatternFunctions extends FunctionFamily {
 
   private val PlainKey = """[\w-]*""".r
 
-  private val Truncation = SQLConf.LEGACY_TRUNCATE_FOR_EMPTY_REGEX_SPLIT
+  private val Truncation = "spark.sql.legacy.truncateForEmptyRegexSplit"
 
   override val rows: PartialFunction[Expression, Translation] = {
     case e: Like => like(e)
@@ -34,14 +33,16 @@ private object PatternFunctions extends FunctionFamily {
     case e: RegExpReplace => regex("regexp_replace", e)(_ => isPlainReplacement(e.rep))
     case e: RegExpInStr => regex("regexp_instr", e)(_ => true)
     case e: RegExpExtractAll => regex("regexp_extract_all", e)(hasGroup(_, e.idx))
-    case e @ (_: StringSplit | _: StringToMap) if SQLConf.get.getConf(Truncation) =>
-      Bridged(s"${e.prettyName} has no kernel under ${Truncation.key}")
+    case e @ (_: StringSplit | _: StringToMap) if isSet(Truncation) =>
+      Bridged(s"${e.prettyName} has no kernel under $Truncation")
     case e: StringSplit => regex("split", e)(_ => true)
     case e: StringToMap => strToMap(e)
 
-    case e @ Invoke(Literal(evaluator: ParseUrlEvaluator, _), _, _, _, _, _, _, _) =>
-      parseUrl(e.arguments, evaluator.failOnError)
+    case UrlParsing(arguments, ansi) => parseUrl(arguments, ansi)
   }
+
+  private def isSet(key: String): Boolean =
+    SQLConf.get.getConfString(key, "false").trim.equalsIgnoreCase("true")
 
   private def isLikePattern(pattern: Any, escape: Char): Boolean =
     pattern == null || Try(StringUtils.escapeLikeRegex(pattern.toString, escape)).isSuccess

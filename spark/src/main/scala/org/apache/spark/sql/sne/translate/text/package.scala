@@ -10,7 +10,7 @@ import org.apache.spark.unsafe.types.UTF8String
 package object text {
 
   /** Matches a call to a static method of Spark's, by the names of its class and itself. */
-  private[text] object Method {
+  private[translate] object Method {
     def unapply(e: StaticInvoke): Option[(String, String, Seq[Expression])] =
       Option.when(!ExpressionSupport.isUserFunction(e)) {
         (e.objectName.split('.').last, e.functionName, e.arguments)
@@ -20,7 +20,9 @@ package object text {
   /** Matches a constant string that is valid UTF-8. */
   private[text] object FoldedText {
     def unapply(e: Expression): Option[String] =
-      Folded.unapply(e).collect { case text: UTF8String if text.isValid => text.toString }
+      Folded.unapply(e).collect {
+        case text: UTF8String if UTF8String.fromString(text.toString) == text => text.toString
+      }
   }
 
   private[text] val UntilNull: Option[Laziness] = Some(Laziness.UNTIL_NULL)

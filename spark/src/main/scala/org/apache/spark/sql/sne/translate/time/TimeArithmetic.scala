@@ -5,6 +5,7 @@ import java.util.Locale
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.util.DateTimeConstants._
+import org.apache.spark.sql.sne.shims.ExpressionShims.TimestampAddInterval
 import org.apache.spark.sql.types.CalendarIntervalType
 
 /** Adding to dates and timestamps, and the differences between them. */

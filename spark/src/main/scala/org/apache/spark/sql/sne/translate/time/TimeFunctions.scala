@@ -7,6 +7,7 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.util.DateTimeUtils
 import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SQLConf}
 import org.apache.spark.sql.sne.proto.Call.Laziness
+import org.apache.spark.sql.sne.shims.ExpressionShims.{DayName, MonthName}
 import org.apache.spark.sql.types._
 import org.apache.spark.unsafe.types.UTF8String
 
