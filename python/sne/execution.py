@@ -27,7 +27,7 @@ Fetch = Callable[[DataFrame], Callable[[], list[Row]]]
 # and sources that only the JVM can read are not fallback.
 SPARK_OPERATOR = re.compile(
     r"(?!Sne|Comet)(Scan parquet\b.*|Filter|Project|Sort|Expand|Generate|CartesianProduct"
-    r"|TakeOrderedAndProject|Window(GroupLimit)?|(Broadcast)?Exchange|\w+Aggregate"
+    r"|Sample|Coalesce|TakeOrderedAndProject|Window(GroupLimit)?|(Broadcast)?Exchange|\w+Aggregate"
     r"|\w+Join(\(skew=true\))?)"
 )
 

@@ -5,9 +5,18 @@ answer is cheap to check. Joins carry hints, so that both sizes run the same ope
 """
 
 from benchmarks.features.case import Case, SizedCase
-from benchmarks.features.cases import aggregates, nested, numbers, operators, python, texts, times
+from benchmarks.features.cases import (
+    aggregates,
+    in_memory,
+    nested,
+    numbers,
+    operators,
+    python,
+    texts,
+    times,
+)
 
-FAMILIES = (operators, numbers, times, texts, nested, aggregates, python)
+FAMILIES = (operators, numbers, times, texts, nested, aggregates, in_memory, python)
 CASES = {name: case for family in FAMILIES for name, case in family.CASES.items()}
 
 

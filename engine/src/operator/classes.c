@@ -7,7 +7,11 @@
   X(BLOCK_INPUT, block_input)               \
   X(ARROW_INPUT, arrow_input)               \
   X(ARROW_OUTPUT, arrow_output)             \
+  X(CACHE_SCAN, cache_scan)                 \
+  X(RANGE, range)                           \
   X(FILTER, filter)                         \
+  X(SAMPLE, sample)                         \
+  X(RESAMPLE, resample)                     \
   X(PROJECT, project)                       \
   X(EXPAND, expand)                         \
   X(GENERATE, generate)                     \

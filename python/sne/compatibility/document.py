@@ -67,6 +67,8 @@ OPERATORS = {
     "Repartition": "SELECT /*+ REPARTITION(3) */ * FROM t",
     "Coalesce": "SELECT /*+ COALESCE(1) */ * FROM t",
     "Sample": "SELECT * FROM t TABLESAMPLE (10 PERCENT)",
+    "Range": "SELECT * FROM range(5)",
+    "Local table": "VALUES 1, 2",
 }
 
 

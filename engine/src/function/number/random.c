@@ -7,6 +7,13 @@
 #define ROW_ID_BITS 33
 #define ARRAY_SEED 0x3C074A61U  // of Scala's MurmurHash3
 
+// The seed's big-endian bytes are hashed.
+uint64_t sne_xorshift_seed(int64_t seed, int32_t partition) {
+  const uint64_t bytes = __builtin_bswap64((uint64_t)seed + (uint64_t)partition);
+  const uint32_t low = sne_murmur3_long(bytes, ARRAY_SEED);
+  return (uint64_t)sne_murmur3_long(bytes, low) << 32 | low;
+}
+
 static SNE_STATUS open_sequence(sne_binding *binding, uint64_t state) {
   sne_row_sequence *opened;
   SNE_NEW(opened, binding->memory, 1);
@@ -15,24 +22,13 @@ static SNE_STATUS open_sequence(sne_binding *binding, uint64_t state) {
   return SNE_OK;
 }
 
-// Spark's XORShiftRandom. The option is the seed, whose big-endian bytes are hashed.
+// The option is the seed.
 static sne_status bind_generator(sne_binding *binding) {
-  const uint64_t seed = (uint64_t)binding->plan->options[0] + (uint64_t)binding->partition;
-  const uint32_t low = sne_murmur3_long(__builtin_bswap64(seed), ARRAY_SEED);
-  const uint64_t high = sne_murmur3_long(__builtin_bswap64(seed), low);
-  return open_sequence(binding, high << 32 | low);
-}
-
-SNE_INLINE int64_t next_bits(uint64_t *state, int count) {
-  *state ^= *state << 21;
-  *state ^= *state >> 35;
-  *state ^= *state << 4;
-  return (int64_t)(*state & ((UINT64_C(1) << count) - 1));
+  return open_sequence(binding, sne_xorshift_seed(binding->plan->options[0], binding->partition));
 }
 
 SNE_INLINE double next_uniform(uint64_t *state) {
-  const int64_t high = next_bits(state, 26);
-  return (double)(high << 27 | next_bits(state, 27)) * 0x1p-53;
+  return (double)(int64_t)sne_xorshift_next53(state) * 0x1p-53;
 }
 
 static sne_status uniform(sne_call *call) {

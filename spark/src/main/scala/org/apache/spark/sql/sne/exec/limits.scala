@@ -39,6 +39,7 @@ case class SneCollectLimitExec(limit: Int, offset: Int, child: SparkPlan) extend
   /** Runs a few partitions at a time until it has enough, each only as far as the limit. */
   override def executeCollect(): Array[InternalRow] = session.withActive {
     val limited = child match {
+      case _: SneLocalTableScanExec => child
       case _: SneExec if limit >= 0 => SneLocalLimitExec(limit, child)
       case _ => child
     }

@@ -47,7 +47,9 @@ object MetricRoutes {
       ((_, counters), node) <- nodes.zipWithIndex
       (counter, metric) <- counters
     } yield (slot(node, counter), metric)
-    val scans = nodes.zipWithIndex.collect { case ((node, _), index) if node.hasScan => index }
+    val scans = nodes.zipWithIndex.collect {
+      case ((node, _), index) if node.hasScan || node.hasRange && node.getOutputCount > 0 => index
+    }
     new MetricRoutes(
       routes.map(_._1).toArray,
       routes.map(_._2).toArray,

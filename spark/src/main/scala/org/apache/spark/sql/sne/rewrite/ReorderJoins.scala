@@ -25,6 +25,8 @@ final class ReorderJoins(session: SparkSession) extends Rule[LogicalPlan] with J
         .of(session, plan.isStreaming)
         .exists(_.rewrites) || conf.cboEnabled && conf.joinReorderEnabled) {
       plan
+    } else if (SampledJoins.areIn(plan)) {
+      plan
     } else {
       val reordered = LiftSubqueryFilters(reorder(plan))
       if (reordered fastEquals plan) plan else ColumnPruning(reordered)

@@ -118,6 +118,7 @@ private[rewrite] object SmallSideFirst {
   private val NoBroadcast = Some(HintInfo(Some(NO_BROADCAST_HASH)))
 
   def of(session: SparkSession, plan: LogicalPlan): Option[SmallSideFirst] = plan match {
+    case _ if SampledJoins.isMarked(plan) => None
     // Spark runs a single join only by hash or by nested loops, so the hints would force the loops.
     case join: Join if isSingleJoin(join.joinType) || join.children.exists(isBroadcast) => None
     case join @ ExtractEquiJoinKeys(_, leftKeys, rightKeys, condition, _, left, right, hint)

@@ -20,7 +20,10 @@ private[rules] final class Converter(policy: Policy) {
   private def convert(plan: SparkPlan, orderMatters: Boolean, feedsSpark: Boolean): SparkPlan = {
     def withInputs(inputs: Seq[SparkPlan], isNative: Boolean): SparkPlan = {
       val inputOrderMatters = RowOrder.mattersBelow(plan, isNative, orderMatters)
-      convertPruning(plan).withNewChildren(inputs.map(convert(_, inputOrderMatters, !isNative)))
+      convertPruning(plan).withNewChildren(inputs.map {
+        case leaf if !isNative && NativeLeaf.staysBelow(plan, leaf) => leaf
+        case input => convert(input, inputOrderMatters, !isNative)
+      })
     }
     def loss = Option.when(feedsSpark && policy.allowsFallback && payoff.isLoss(plan)) {
       "converting its rows would cost more than the engine saves"

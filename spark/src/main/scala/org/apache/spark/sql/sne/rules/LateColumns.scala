@@ -5,15 +5,15 @@ import scala.annotation.tailrec
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.optimizer.BuildLeft
 import org.apache.spark.sql.catalyst.plans.InnerLike
-import org.apache.spark.sql.execution.{FilterExec, ProjectExec, SparkPlan}
+import org.apache.spark.sql.execution.{FilterExec, ProjectExec, SampleExec, SparkPlan}
 import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, BroadcastNestedLoopJoinExec}
 import org.apache.spark.sql.sne.exec.{SneFilterExec, SneHashAggregateExec, SneProjectExec}
 import org.apache.spark.sql.sne.translate.ExpressionSupport
 
 /**
- * Spark's generated code computes a column where it is first used, so a row that a filter or a
- * broadcast join drops before then raises no error, as in `SELECT sum(a) / sum(b) ... HAVING sum(b)
- * > 0`. To match, columns that can fail are computed above such a node.
+ * Spark's generated code computes a column where it is first used, so a row that a filter, a sample
+ * or a broadcast join drops before then raises no error, as in `SELECT sum(a) / sum(b) ... HAVING
+ * sum(b) > 0`. To match, columns that can fail are computed above such a node.
  */
 private[rules] object LateColumns {
 
@@ -30,7 +30,7 @@ private[rules] object LateColumns {
     val below = SneProjectExec.from(ProjectExec(kept, input))
     val (rows, unread) = plan match {
       case filter: FilterExec => filterInSteps(conjunctsOf(filter, late), late, below)
-      case join => (Operators.native(join.mapChildren(c => if (c eq streamed) below else c)), late)
+      case _ => (Operators.native(plan.mapChildren(c => if (c eq streamed) below else c)), late)
     }
     val definitions = AttributeMap[NamedExpression](unread.map(c => c.toAttribute -> c))
     SneProjectExec.from(ProjectExec(plan.output.map(c => definitions.getOrElse(c, c)), rows))
@@ -64,6 +64,7 @@ private[rules] object LateColumns {
 
   private def streamedChild(plan: SparkPlan): Option[SparkPlan] = Some(plan).collect {
     case filter: FilterExec => filter.child
+    case sample: SampleExec => sample.child
     case join: BroadcastHashJoinExec => if (join.buildSide == BuildLeft) join.right else join.left
     case join: BroadcastNestedLoopJoinExec if join.joinType.isInstanceOf[InnerLike] =>
       if (join.buildSide == BuildLeft) join.right else join.left

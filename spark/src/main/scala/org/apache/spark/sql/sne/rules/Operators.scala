@@ -2,7 +2,7 @@ package org.apache.spark.sql.sne.rules
 
 import org.apache.spark.sql.catalyst.plans.logical.TypedFilter
 import org.apache.spark.sql.execution._
-import org.apache.spark.sql.execution.adaptive.AQEShuffleReadExec
+import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, TableCacheQueryStageExec}
 import org.apache.spark.sql.execution.aggregate._
 import org.apache.spark.sql.execution.command.DataWritingCommandExec
 import org.apache.spark.sql.execution.datasources.WriteFilesExec
@@ -21,13 +21,17 @@ import org.apache.spark.sql.sne.translate.{Columns, ExpressionSupport}
 /** Which of Spark's operators have a native form, and what it is. */
 private[rules] object Operators {
 
-  def nameOf(plan: SparkPlan): String = plan.getClass.getSimpleName.stripSuffix("Exec")
+  def nameOf(plan: SparkPlan): String = plan match {
+    case stage: TableCacheQueryStageExec => nameOf(stage.plan)
+    case _ => plan.getClass.getSimpleName.stripSuffix("Exec")
+  }
 
   /** Whether the node is no work of the engine's: a command, a JVM source or Spark's plumbing. */
   def isExempt(plan: SparkPlan): Boolean = plan match {
     case scan: FileSourceScanExec => !SneScanExec.isPlainParquet(scan)
     case _: DataWritingCommandExec | _: WriteFilesExec | _: V2CommandExec => true
-    case _: AQEShuffleReadExec | _: SneExec => true
+    case _: AQEShuffleReadExec | _: CollectTailExec | _: SneExec => true
+    case NativeLeaf(_) => false
     case _ => plan.children.isEmpty
   }
 
@@ -50,6 +54,9 @@ private[rules] object Operators {
   /** The native form of a node that was not refused, over the same children. */
   def native(plan: SparkPlan): SparkPlan = plan match {
     case scan: FileSourceScanExec => SneScanExec(scan, Nil)
+    case NativeLeaf(leaf) => leaf
+    case sample: SampleExec => SneSampleExec(sample)
+    case fewer: CoalesceExec => SneCoalesceExec(fewer.numPartitions, fewer.child)
     case filter: FilterExec => SneFilterExec.from(filter)
     case project: ProjectExec => SneProjectExec.from(project)
     case expand: ExpandExec => SneExpandExec(expand.projections, expand.output, expand.child)
@@ -70,6 +77,8 @@ private[rules] object Operators {
 
   private def ownRefusal(plan: SparkPlan): Option[String] = plan match {
     case scan: FileSourceScanExec => SneScanExec.refusal(scan)
+    case NativeLeaf(_) | _: CoalesceExec => None
+    case sample: SampleExec => SneSampleExec.refusal(sample)
     case filter: FilterExec => ExpressionSupport.refusal(filter.condition)
     case project: ProjectExec => Columns.refusal(project.projectList)
     case expand: ExpandExec => Columns.refusal(expand.projections.flatten)

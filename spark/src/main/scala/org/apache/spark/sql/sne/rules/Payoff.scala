@@ -35,6 +35,7 @@ private[rules] final class Payoff(isRefused: SparkPlan => Boolean) {
 
   private def streams(plan: SparkPlan): Boolean = plan match {
     case _: ProjectExec | _: FilterExec | _: GenerateExec | _: ExpandExec | _: UnionExec => true
+    case _: SampleExec | _: CoalesceExec => true
     case _ => plan.isInstanceOf[LimitExec]
   }
 }

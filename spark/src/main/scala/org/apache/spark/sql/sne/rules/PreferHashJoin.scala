@@ -4,10 +4,11 @@ import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.expressions.{Ascending, Expression, SortOrder}
 import org.apache.spark.sql.catalyst.optimizer.{BuildLeft, BuildRight, JoinSelectionHelper}
 import org.apache.spark.sql.catalyst.plans.RightOuter
-import org.apache.spark.sql.catalyst.plans.logical.{Join, LogicalPlan}
+import org.apache.spark.sql.catalyst.plans.logical.{Join, LogicalPlan, Sample}
 import org.apache.spark.sql.execution.{PlanLater, SparkPlan, SparkStrategy}
 import org.apache.spark.sql.execution.adaptive.LogicalQueryStageStrategy
 import org.apache.spark.sql.execution.joins.{ShuffledHashJoinExec, SortMergeJoinExec}
+import org.apache.spark.sql.sne.rewrite.SampledJoins
 
 /**
  * Plans a shuffled hash join where Spark would sort and merge, if the join will be native: the
@@ -20,7 +21,10 @@ import org.apache.spark.sql.execution.joins.{ShuffledHashJoinExec, SortMergeJoin
 final class PreferHashJoin(session: SparkSession) extends SparkStrategy with JoinSelectionHelper {
 
   override def apply(plan: LogicalPlan): Seq[SparkPlan] = plan match {
-    case join: Join if !hintToSortMergeJoin(join.hint) =>
+    case sample: Sample =>
+      SampledJoins.markBelow(sample)
+      Nil
+    case join: Join if !hintToSortMergeJoin(join.hint) && !SampledJoins.isMarked(join) =>
       for {
         policy <- Policy.of(session, join.isStreaming).toSeq
         merge <- sparkChoice(join).collect { case merge: SortMergeJoinExec => merge }

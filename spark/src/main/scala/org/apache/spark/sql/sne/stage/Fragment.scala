@@ -30,5 +30,9 @@ final case class Fragment private[stage] (
   def counting(counter: Counter, metric: SQLMetric): Fragment =
     copy(counters = (counter, metric) :: counters)
 
+  /** Whether it draws rows at random, seeded by its partition's number. */
+  private[stage] val samples: Boolean =
+    node.hasSample || node.hasResample || children.exists(_.samples)
+
   private[stage] val layoutCount: Option[Int] = layout.partitionCount(children.map(_.layoutCount))
 }

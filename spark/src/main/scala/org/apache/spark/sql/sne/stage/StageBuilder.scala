@@ -91,6 +91,17 @@ final class StageBuilder {
     case _ => gather(owner, isolate(owner, child))
   }
 
+  /** The partitions of `child` in at most `count` tasks, grouped as by Spark's `coalesce`. */
+  def coalesce(owner: SparkPlan, child: Fragment, count: Int): Fragment =
+    if (count == 1 && child.partitionCount <= 1) {
+      gather(owner, child)
+    } else {
+      Option
+        .unless(expressions.isVolatile)(child)
+        .flatMap(Coalescing.atSource(_, count))
+        .getOrElse(Coalescing.atSource(isolate(owner, child), count).get)
+    }
+
   /** All partitions of a source in every task, so that it zips with any fragment. */
   def share(source: Fragment): Fragment = source.layout match {
     case layout: Layout.Partitioned =>
@@ -167,7 +178,8 @@ final class StageBuilder {
 
   /** `rand` and its kin are seeded by their partition's number, which a union would change. */
   private def renumberable(owner: SparkPlan, child: Fragment): Fragment =
-    if (expressions.isVolatile && child.children.nonEmpty) isolate(owner, child) else child
+    if (expressions.isVolatile && child.children.nonEmpty || child.samples) isolate(owner, child)
+    else child
 
   private def leaf(
       owner: SparkPlan,
