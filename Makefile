@@ -20,7 +20,7 @@ C_FILES = $(shell find engine -name '*.[ch]')
 FUZZERS      ?= $(basename $(notdir $(wildcard engine/fuzz/*_fuzz.c)))
 FUZZ_SECONDS ?= 600
 
-.PHONY: help demo jar test test-engine test-spark test-full test-spark-suite fuzz bench \
+.PHONY: help demo jar wheel test test-engine test-spark test-full test-spark-suite fuzz bench \
         compatibility lint lint-c lint-scala lint-python format clean always system-build \
         system-lint system-fuzz jars test-versions
 .NOTPARALLEL:
@@ -28,12 +28,15 @@ FUZZ_SECONDS ?= 600
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' Makefile
 
-demo: jar .venv/demo.installed ## Run a few TPC-DS queries with SNE off and on
-	$(BIN)/python -m sne.demo
+demo: jar dist/tpcds .venv/dev.installed ## Run a few TPC-DS queries with SNE off and on
+	$(BIN)/sne demo --data build/data $(ARGS)
 
 jar: dist/$(JAR) ## Build the jar, native library inside, into dist/
 
 jars: $(JARS) ## Build the jar for every version of Spark
+
+wheel: dist/tpcds | .venv/pyvenv.cfg ## Build the Python package, jars inside, into dist/
+	$(BIN)/pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
 
 test: test-engine test-spark ## Run the C tests and the tests against Spark
 
@@ -41,10 +44,10 @@ test-engine: build/engine-asan/build.ninja ## Run the C tests under ASan and UBS
 	cmake --build build/engine-asan
 	ctest --test-dir build/engine-asan --output-on-failure --no-tests=error -j $(JOBS)
 
-test-spark: jar .venv/test.installed ## Run the tests against Spark
+test-spark: jar dist/tpcds .venv/test.installed ## Run the tests against Spark
 	$(BIN)/pytest $(ARGS)
 
-test-full: test-engine jar .venv/test.installed ## Run every test, all of TPC-DS and TPC-H too
+test-full: test-engine jar dist/tpcds .venv/test.installed ## Run every test, all of TPC-DS and TPC-H too
 	$(BIN)/pytest --full $(ARGS)
 
 test-versions: jars $(SPARK_VERSIONS:%=build/venvs/spark-%/installed) ## Run the SQL cases on each Spark
@@ -130,5 +133,11 @@ $(JARS): dist/sne-%-$(VERSION).jar: build/engine/libsne_jni.so spark/pom.xml \
 	$(MVN) -P$* package -Dsne.library=$(abspath $<)
 	@mkdir -p dist
 	cp spark/target/$*/$(@F) $@.partial && mv $@.partial $@
+
+# The demo's query texts, from Spark's own test jar.
+dist/tpcds: | system-build
+	$(MVN) dependency:copy -Dartifact=org.apache.spark:spark-sql_2.13:4.1.2:jar:tests \
+	  -DoutputDirectory=$(abspath build/jars)
+	mkdir -p dist && cd dist && jar xf ../build/jars/spark-sql_2.13-4.1.2-tests.jar tpcds/
 
 always:

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TypeVar
 
 import pyspark
-from py4j.java_gateway import JavaObject
 from pyspark.sql import SparkSession
 
 from sne import compare
-from sne.execution import Outcome, Row, elements, execute, frame_of, java
+from sne.execution import Outcome, Row, execute, frame_of
 from sne.session import ENGINE, configured
 from sne.tpc import Dataset, Query
+from sne.verify.ordering import Ordering
 from sne.workspace import BUILD, load, store
 
 T = TypeVar("T")
@@ -74,7 +74,7 @@ def tie_groups(spark: SparkSession, text: str, count: int) -> list[list[Row]]:
     """A query's rows grouped by equal sort keys, whole up to the group that holds row `count`."""
     query = spark.sql(text)
     width = len(query.columns)
-    keyed = _with_sort_keys(spark, query._jdf.queryExecution().analyzed())
+    keyed = Ordering.of(query).unlimited
     fetch = 10 * count
     while True:
         rows = _succeeded(execute(spark, partial(frame_of(spark, keyed).limit, fetch))).rows
@@ -88,25 +88,6 @@ def tie_groups(spark: SparkSession, text: str, count: int) -> list[list[Row]]:
         if sum(map(len, groups)) < fetch:
             return [[row[:width] for row in group] for group in groups]
         fetch *= 10
-
-
-def _with_sort_keys(spark: SparkSession, plan: JavaObject) -> JavaObject:
-    """The plan without its LIMIT, and with the keys of its ORDER BY as further columns."""
-    kind = plan.nodeName()
-    if kind == "WithCTE":
-        return plan.withNewPlan(_with_sort_keys(spark, plan.plan()))
-    if kind in ("GlobalLimit", "LocalLimit"):
-        return _with_sort_keys(spark, plan.child())
-    # A projection above the sort drops the keys that the query does not select.
-    sort = plan.child() if kind == "Project" else plan
-    if sort.nodeName() != "Sort":
-        return plan
-    catalyst = java(spark).org.apache.spark.sql.catalyst
-    columns = plan.projectList() if kind == "Project" else plan.output()
-    for order in elements(sort.order()):
-        key = catalyst.analysis.UnresolvedAlias(order.child(), java(spark).scala.Option.empty())
-        columns = columns.appended(key)
-    return catalyst.plans.logical.Project(columns, sort)
 
 
 def _succeeded(outcome: Outcome) -> Outcome:

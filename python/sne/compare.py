@@ -6,11 +6,9 @@ from decimal import Decimal
 from typing import Any
 
 from sne.execution import Outcome, Row
+from sne.verify.rows import FLOAT_TOLERANCE
 
 Equality = Callable[[Any, Any], bool]
-
-# Sums of floats depend on the order of the rows, which no plan fixes.
-FLOAT_TOLERANCE = 1e-9
 
 
 def exactly(want: Any, got: Any) -> bool:

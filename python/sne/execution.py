@@ -12,10 +12,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from py4j.java_gateway import JavaObject, is_instance_of
-from py4j.protocol import Py4JJavaError
-from pyspark.errors.exceptions.captured import CapturedException
 from pyspark.sql import Column, DataFrame, SparkSession, functions, types
 
+from sne.jvm import SPARK_ERRORS, call_as_query, causes_of
+from sne.jvm import elements as elements
+from sne.jvm import frame_of as frame_of
+from sne.jvm import java as java
 from sne.session import ENGINE, configured
 
 Row = tuple[Any, ...]
@@ -68,10 +70,8 @@ def execute(spark: SparkSession, query: Runnable, fetch: Fetch = fetch_internal_
     try:
         frame = spark.sql(query) if isinstance(query, str) else query()
         rows = fetch(frame)
-    except CapturedException as error:
-        return _failure(spark, error._origin)
-    except Py4JJavaError as error:
-        return _failure(spark, error.java_exception)
+    except SPARK_ERRORS as error:
+        return _failure(spark, causes_of(error))
     seconds = time.perf_counter() - started
     execution = frame._jdf.queryExecution()
     nodes = list(_walk(execution.executedPlan()))
@@ -91,40 +91,11 @@ def execute(spark: SparkSession, query: Runnable, fetch: Fetch = fetch_internal_
     )
 
 
-def java(spark: SparkSession) -> Any:
-    """The JVM's root package."""
-    return spark._jvm
-
-
-def elements(sequence: JavaObject) -> list[JavaObject]:
-    """The items of a Scala `Seq`."""
-    return [sequence.apply(i) for i in range(sequence.size())]
-
-
-def frame_of(spark: SparkSession, logical_plan: JavaObject) -> DataFrame:
-    dataset = java(spark).org.apache.spark.sql.classic.Dataset
-    return DataFrame(dataset.ofRows(spark._jsparkSession, logical_plan), spark)
-
-
 def _collect_internal_rows(spark: SparkSession, execution: JavaObject) -> JavaObject:
-    jvm, plan = java(spark), execution.executedPlan()
-    # Scala's by-name argument `plan.executeCollect()`, which Python has no way to spell.
-    invoke = jvm.java.lang.invoke
-    method = plan.getClass().getMethod("executeCollect", None)
-    handle = invoke.MethodHandles.publicLookup().unreflect(method).bindTo(plan)
-    body = invoke.MethodHandleProxies.asInterfaceInstance(
-        jvm.scala.Function0._java_lang_class, handle
-    )
-    sql_execution = jvm.org.apache.spark.sql.execution.SQLExecution
-    return sql_execution.withNewExecutionId(execution, jvm.scala.Some("collect"), body)
+    return call_as_query(spark, execution, execution.executedPlan(), "executeCollect")
 
 
-def _failure(spark: SparkSession, throwable: JavaObject) -> Outcome:
-    causes = []
-    while throwable is not None:
-        if throwable.getClass().getSimpleName() != "UndeclaredThrowableException":
-            causes.append(throwable)
-        throwable = throwable.getCause()
+def _failure(spark: SparkSession, causes: list[JavaObject]) -> Outcome:
     gateway = spark.sparkContext._gateway
     conditions = [
         cause.getCondition()

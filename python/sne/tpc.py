@@ -5,7 +5,6 @@
 
 import argparse
 import re
-import subprocess
 import sys
 import zipfile
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ import pyspark
 from pyspark.sql import SparkSession
 
 from sne.execution import Outcome, execute
+from sne.tpcgen import generate_table
 from sne.workspace import BUILD, ensure, maven_jar
 
 DATA = BUILD / "data"
@@ -99,15 +99,13 @@ class Dataset:
         print(f"Generating {self.name}/{table}", file=sys.stderr)
         by_date = self.partition_column(table)
         output = folder.with_name("flat") if by_date else folder
-        generator = Path(sys.executable).with_name("tpcgen-cli")
-        options = [f"--scale-factor={self.scale:g}", f"--tables={table}", f"--output-dir={output}"]
-        subprocess.run([str(generator), self.benchmark, "parquet", "--quiet", *options], check=True)
+        generate_table(self.benchmark, self.scale, table, output)
         if by_date:
             _partition(output / f"{table}.parquet", by_date, folder)
 
 
 def _partition(source: Path, column: str, folder: Path) -> None:
-    import duckdb  # the demo runs without it
+    import duckdb  # slow to import, and seldom needed
 
     with duckdb.connect(config={"temp_directory": str(folder.with_name("spill"))}) as database:
         rows = database.read_parquet(str(source)).order(column)  # sorted: one file per date

@@ -8,7 +8,7 @@ import org.apache.spark.sql.sne.shims.PrintsOtherPlan
  * The root of an adaptive plan that has not started. It prints `converted`, the native form of its
  * child, in the child's place, and vanishes as soon as the child changes.
  */
-final class PreviewExec(val child: SparkPlan, @transient private val converted: SparkPlan)
+final class PreviewExec(val child: SparkPlan, @transient val converted: SparkPlan)
     extends PassThroughExec
     with PrintsOtherPlan {
 

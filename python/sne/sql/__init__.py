@@ -1,0 +1,1 @@
+"""Users' SQL: reading its files, telling what is safe to run, and finding what SNE would run."""
