@@ -27,6 +27,7 @@ static const struct {
     {"scan"},
     {"blocks"},
     {"broadcast_join"},
+    {"parquet_output"},
     {"aggregate", WHEN_SHORT},
     {"generate", WHEN_SHORT},
     {"hash_join", WHEN_SHORT},

@@ -25,6 +25,7 @@
   X(WINDOW, window)                         \
   X(WINDOW_GROUP_LIMIT, window_group_limit) \
   X(ROW_FINGERPRINT, row_fingerprint)       \
+  X(PARQUET_OUTPUT, parquet_output)         \
   X(ROW_OUTPUT, row_output)                 \
   X(BLOCK_OUTPUT, block_output)             \
   X(SHUFFLE_OUTPUT, shuffle_output)

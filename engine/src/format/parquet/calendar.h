@@ -11,6 +11,9 @@
 #define SNE_PARQUET_FIRST_AGREED_DAY (-141427)
 #define SNE_PARQUET_FIRST_AGREED_MICROSECOND (-2208988800LL * 1000000)
 
+// An INT96 timestamp counts days as astronomers do.
+#define SNE_PARQUET_JULIAN_DAY_OF_1970 2440588
+
 // In the order of `ReadRules.Calendar` in the plan schema.
 typedef enum sne_parquet_calendar {
   SNE_PARQUET_CALENDAR_UNSTATED,

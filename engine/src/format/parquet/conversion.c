@@ -4,7 +4,6 @@
 #include "format/parquet/encoding.h"
 #include "vector/string.h"
 
-#define JULIAN_DAY_OF_1970 2440588
 #define MICROSECONDS_PER_DAY (86400LL * 1000000)
 
 static bool is_plain_integer(const sne_parquet_field *field) {
@@ -179,7 +178,7 @@ SNE_INLINE sne_int128 from_integer(const sne_parquet_conversion *conversion, con
 
 // Nanoseconds of the day, then a Julian day. The sum wraps, as Spark's does.
 SNE_INLINE int64_t from_int96(const uint8_t *stored) {
-  const int32_t days = (int32_t)(sne_load32(stored + 8) - JULIAN_DAY_OF_1970);
+  const int32_t days = (int32_t)(sne_load32(stored + 8) - SNE_PARQUET_JULIAN_DAY_OF_1970);
   return days * MICROSECONDS_PER_DAY + (int64_t)sne_load64(stored) / 1000;
 }
 

@@ -32,6 +32,8 @@ private[rules] final class Converter(policy: Policy) {
       InputFiles.asColumns(plan).map(convert(_, orderMatters, feedsSpark)).getOrElse {
         fallBack(plan, "input_file_name and its kin need Spark to read the rows, one at a time")
       }
+    } else if (Writes.isParquet(plan)) {
+      Writes.convert(plan, policy, withInputs(plan.children, _))
     } else if (Operators.isExempt(plan)) {
       withInputs(plan.children, isNative = false)
     } else {

@@ -5,7 +5,7 @@ import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, TableCacheQueryStageExec}
 import org.apache.spark.sql.execution.aggregate._
 import org.apache.spark.sql.execution.command.DataWritingCommandExec
-import org.apache.spark.sql.execution.datasources.WriteFilesExec
+import org.apache.spark.sql.execution.datasources.WriteFilesExecBase
 import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins._
@@ -29,7 +29,7 @@ private[rules] object Operators {
   /** Whether the node is no work of the engine's: a command, a JVM source or Spark's plumbing. */
   def isExempt(plan: SparkPlan): Boolean = plan match {
     case scan: FileSourceScanExec => !SneScanExec.isPlainParquet(scan)
-    case _: DataWritingCommandExec | _: WriteFilesExec | _: V2CommandExec => true
+    case _: DataWritingCommandExec | _: WriteFilesExecBase | _: V2CommandExec => true
     case _: AQEShuffleReadExec | _: CollectTailExec | _: SneExec => true
     case NativeLeaf(_) => false
     case _ => plan.children.isEmpty
