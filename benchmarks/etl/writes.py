@@ -19,7 +19,11 @@ class WriteJob(tpc.Query):
         return execute(spark, self.text, self.write)
 
 
-JOBS = [
-    WriteJob("etl", "write-by-day", "SELECT *, to_date(time) AS day FROM clicks", Write(("day",))),
-    WriteJob("etl", "write-nested", "SELECT * FROM orders", Write()),
-]
+JOBS = {
+    "write-by-day": ("SELECT *, to_date(time) AS day FROM clicks", Write(partitions=("day",))),
+    "write-nested": ("SELECT * FROM orders", Write()),
+}
+
+
+def queries() -> dict[str, WriteJob]:
+    return {name: WriteJob("etl", name, sql, write) for name, (sql, write) in JOBS.items()}
