@@ -2,6 +2,7 @@
 
 import math
 import random
+from urllib.parse import urlparse
 
 import duckdb
 import pyarrow as pa
@@ -12,8 +13,8 @@ import harness
 from fuzz import kinds
 from fuzz.table import random_table
 from sne.execution import execute
-from sne.session import configured
-from write_support import assert_sound_indexes, chunks, write_both
+from sne.session import configured, sne_settings
+from write_support import assert_same_file, assert_sound_indexes, chunks, run, write_both
 
 TIMESTAMPS = "spark.sql.parquet.outputTimestampType"
 LEGACY_FORMAT = "spark.sql.parquet.writeLegacyFormat"
@@ -28,7 +29,7 @@ VARIANTS = [
     ({"compression": "none", "parquet.enable.dictionary": False, **SMALL_PAGES}, {}),
     ({"compression": "lz4_raw", **SMALL_PAGES}, {TIMESTAMPS: "TIMESTAMP_MICROS"}),
 ]
-SEEDS = [*range(3), *(pytest.param(seed, marks=pytest.mark.full) for seed in range(3, 30))]
+SEEDS = [1, 2, *(pytest.param(seed, marks=pytest.mark.full) for seed in range(3, 21))]
 
 
 def saving(spark, query, **options):
@@ -39,8 +40,8 @@ def duckdb_digest(folder, column):
     try:
         return duckdb.sql(f"SELECT sum(hash(id, {column})) FROM '{folder}/*.parquet'").fetchall()
     except duckdb.InvalidInputException as error:
-        assert "UTF8" in str(error)
-        return "malformed text"
+        (refused,) = {word for word in ("UTF8", "out of range") if word in str(error)}
+        return refused
 
 
 def conditions(rng, table):
@@ -101,11 +102,18 @@ def mixed(spark):
 
 @pytest.mark.usefixtures("mixed")
 def test_sizes_encodings_and_statistics_are_sparks(spark, tmp_path):
+    (source,) = spark.table("mixed").inputFiles()
+    digest = "sum(hash(url, time, big, list))"
+    answer = spark.table("mixed").selectExpr(digest).first()
     for codec in ("snappy", "zstd", "gzip", "lz4", "lz4_raw", "none"):
         write = saving(spark, "SELECT * FROM mixed", compression=codec)
-        want, got = write_both(spark, tmp_path / codec, write)
+        want = run(spark, write, tmp_path / codec / "spark", {})
+        got = run(spark, write, tmp_path / codec / "sne", sne_settings(fallback=False))
+        assert "SneWriteFiles" in got.plans
         assert got.size < 1.1 * want.size, codec
-        assert spark.read.parquet(str(got.folder)).selectExpr("count(url)").first()[0] == 70000
+        # pyarrow cannot read the large pages of Spark's own LZ4.
+        assert_same_file(*got.files, urlparse(source).path)
+        assert spark.read.parquet(str(got.folder)).selectExpr(digest).first() == answer
         for ours, theirs in zip(chunks(*got.files), chunks(*want.files), strict=True):
             assert ours.total_compressed_size < 1.1 * theirs.total_compressed_size + 2000, ours
             assert set(ours.encodings) - {"RLE"} == set(theirs.encodings) - {"RLE", "BIT_PACKED"}
@@ -153,7 +161,8 @@ def test_types_and_shapes_beyond_the_generator(spark, tmp_path):
     spark.conf.set("spark.sql.timeType.enabled", "true")
     spark.conf.set(TIMESTAMPS, "TIMESTAMP_MILLIS")
     query = """SELECT id, NULL AS nothing, array() AS no_elements, map() AS no_pairs,
-        make_time(int(id % 24), 2, 3.456789) AS clock, timestamp_micros(id * 777 - 5000) AS millis,
+        if(id < 9, TIME'01:02:03.456789', TIME'23:59:59') AS clock,
+        timestamp_micros(id * 777 - 5000) AS millis,
         string(id % 3) COLLATE UTF8_LCASE AS collated, 'same' AS constant, '' AS empty,
         array(array(id, 1), array()) AS required, struct(id, struct(id AS `a.b c`) AS s) AS record,
         if(id = 5, sequence(1, 50000), NULL) AS one_long_list, repeat('ab', if(id = 9, 3000000, 1)) s

@@ -56,7 +56,7 @@ def test_partitions_and_file_limits(spark, tmp_path, columns, options):
 
 
 def test_zeros_name_their_own_partitions(spark, tmp_path):
-    rows = spark.sql("SELECT id, if(id < 5, double('-0.0'), 0D) AS zero FROM range(0, 9, 1, 1)")
+    rows = spark.sql("SELECT id, (id - 5) * 0D AS zero FROM range(0, 9, 1, 1)")
     _, got = write_both(spark, tmp_path, lambda path: rows.write.partitionBy("zero").parquet(path))
     assert [file.parent.name for file in got.files] == ["zero=-0.0", "zero=0.0"]
 

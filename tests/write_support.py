@@ -68,7 +68,7 @@ def _counts(store, execution):
         if node.name() == "Execute InsertIntoHadoopFsRelationCommand":
             for metric in elements(node.metrics()):
                 if metric.name() in COUNTS:
-                    yield metric.name(), by_id.get(str(metric.accumulatorId()))
+                    yield metric.name(), by_id.get(str(metric.accumulatorId()), "")
 
 
 def write_both(spark, folder, write, native=True):

@@ -87,7 +87,8 @@ static void put_extreme(sne_thrift_output *out, uint8_t id, const sne_parquet_wr
                         const sne_parquet_extremes *extremes, uint32_t end, sne_buffer *scratch) {
   sne_bytes bytes = {0};
   if (out->status != SNE_OK) return;
-  out->status = sne_parquet_extremes_encode(extremes, end, chunk->leaf, &chunk->type, scratch, &bytes);
+  out->status =
+      sne_parquet_extremes_encode(extremes, end, chunk->leaf, &chunk->type, scratch, &bytes);
   sne_thrift_put_binary(out, id, bytes);
 }
 
@@ -119,7 +120,8 @@ static sne_status write_column_index(const sne_parquet_written_chunk *chunk, sne
   }
   sne_thrift_output out = sne_thrift_begin(index);
   sne_thrift_put_list(&out, 1, SNE_THRIFT_TRUE, count);
-  for (size_t i = 0; i < count; i++) sne_thrift_put_flag_element(&out, !pages[i].extremes.has_values);
+  for (size_t i = 0; i < count; i++)
+    sne_thrift_put_flag_element(&out, !pages[i].extremes.has_values);
   for (uint32_t end = SNE_MIN_END; end <= SNE_MAX_END; end++) {
     sne_thrift_put_list(&out, (uint8_t)(2 + end), SNE_THRIFT_BINARY, count);
     for (size_t i = 0; i < count; i++) {
@@ -128,7 +130,8 @@ static sne_status write_column_index(const sne_parquet_written_chunk *chunk, sne
   }
   sne_thrift_put_i32(&out, 4, boundary_order(chunk));
   sne_thrift_put_list(&out, 5, SNE_THRIFT_I64, count);
-  for (size_t i = 0; i < count; i++) sne_thrift_put_i64(&out, SNE_THRIFT_ELEMENT, pages[i].null_count);
+  for (size_t i = 0; i < count; i++)
+    sne_thrift_put_i64(&out, SNE_THRIFT_ELEMENT, pages[i].null_count);
   return sne_thrift_end(&out);
 }
 
@@ -221,7 +224,8 @@ sne_status sne_parquet_chunk_finish(sne_parquet_written_chunk *chunk,
                                     sne_parquet_workshop *workshop, uint64_t offset,
                                     sne_buffer *output, sne_parquet_trailer *trailer) {
   const size_t data_parts = chunk->data_part_count * sizeof(sne_bytes);
-  SNE_TRY(sne_buffer_append(output, chunk->parts.data + data_parts, chunk->parts.size - data_parts));
+  SNE_TRY(
+      sne_buffer_append(output, chunk->parts.data + data_parts, chunk->parts.size - data_parts));
   SNE_TRY(sne_buffer_append(output, chunk->parts.data, data_parts));
   SNE_TRY(write_column_index(chunk, &workshop->header, &trailer->column_indexes));
   SNE_TRY(write_offset_index(chunk, offset + chunk->dictionary_size, &trailer->offset_indexes));

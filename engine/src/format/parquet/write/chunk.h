@@ -31,7 +31,7 @@ typedef struct sne_parquet_written_page {
 
 typedef struct sne_parquet_written_chunk {
   const sne_parquet_field *leaf;
-  sne_type type;  // of its values
+  sne_type type;          // of its values
   const sne_bytes *path;  // the names of the leaf's ancestors and its own
   uint32_t path_length;
 

@@ -23,7 +23,8 @@ static sne_status grow(sne_parquet_dictionary *self, uint32_t width) {
   sne_memory *memory = self->entries.memory;
   sne_memory_free(memory, self->slots);
   self->slots = NULL;
-  self->slot_bits = self->slot_bits ? self->slot_bits + 1 + (self->slot_bits < 14) : FIRST_SLOT_BITS;
+  self->slot_bits =
+      self->slot_bits ? self->slot_bits + 1 + (self->slot_bits < 14) : FIRST_SLOT_BITS;
   const size_t mask = ((size_t)1 << self->slot_bits) - 1;
   SNE_NEW(self->slots, memory, mask + 1);
   for (uint32_t code = 0; code < self->count; code++) {

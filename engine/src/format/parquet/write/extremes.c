@@ -4,24 +4,23 @@
 
 #include "format/parquet/write/plain.h"
 
-
 // parquet-java's default.
 #define MAX_INDEX_STRING 64U
 
-#define DEFINE_ADD(storage, type, name)                                                           \
-  SNE_INLINE void add_##name(sne_parquet_extremes *self, const type *values, size_t count) {      \
-    type least = self->ends[SNE_MIN_END].name;                                                    \
-    type most = self->ends[SNE_MAX_END].name;                                                     \
-    uint8_t has_nan = 0;                                                                          \
-    for (size_t i = 0; i < count; i++) {                                                          \
-      least = SNE_MIN(values[i], least);                                                          \
-      most = SNE_MAX(values[i], most);                                                            \
-      has_nan |= (storage == SNE_FLOAT32 || storage == SNE_FLOAT64) && isnan((double)values[i]);  \
-    }                                                                                             \
-    /* A zero at either end stands for both zeros. */                                             \
-    self->ends[SNE_MIN_END].name = least == 0 ? (type)-0.0 : least;                               \
-    self->ends[SNE_MAX_END].name = most == 0 ? 0 : most;                                          \
-    self->is_unknown |= has_nan;                                                                  \
+#define DEFINE_ADD(storage, type, name)                                                          \
+  SNE_INLINE void add_##name(sne_parquet_extremes *self, const type *values, size_t count) {     \
+    type least = self->ends[SNE_MIN_END].name;                                                   \
+    type most = self->ends[SNE_MAX_END].name;                                                    \
+    uint8_t has_nan = 0;                                                                         \
+    for (size_t i = 0; i < count; i++) {                                                         \
+      least = SNE_MIN(values[i], least);                                                         \
+      most = SNE_MAX(values[i], most);                                                           \
+      has_nan |= (storage == SNE_FLOAT32 || storage == SNE_FLOAT64) && isnan((double)values[i]); \
+    }                                                                                            \
+    /* A zero at either end stands for both zeros. */                                            \
+    self->ends[SNE_MIN_END].name = least == 0 ? (type)-0.0 : least;                              \
+    self->ends[SNE_MAX_END].name = most == 0 ? 0 : most;                                         \
+    self->is_unknown |= has_nan;                                                                 \
   }
 SNE_NUMBER_STORAGES(DEFINE_ADD)
 
@@ -47,7 +46,8 @@ SNE_INLINE bool precedes(const sne_string *left, const sne_string *right) {
   for (; at + 8 <= shared; at += 8) {
     const uint64_t left_word = sne_load64(left_bytes + at);
     const uint64_t right_word = sne_load64(right_bytes + at);
-    if (left_word != right_word) return __builtin_bswap64(left_word) < __builtin_bswap64(right_word);
+    if (left_word != right_word)
+      return __builtin_bswap64(left_word) < __builtin_bswap64(right_word);
   }
   for (; at < shared; at++) {
     if (left_bytes[at] != right_bytes[at]) return left_bytes[at] < right_bytes[at];

@@ -41,7 +41,7 @@ private[write] object WriteSettings {
     "parquet.metadata.read.",
     "parquet.page.verify-checksum.",
     "parquet.read.",
-    ENABLE_JOB_SUMMARY,
+    "parquet.enable.summary-metadata",
     JOB_SUMMARY_LEVEL,
     ZstandardCodec.PARQUET_COMPRESS_ZSTD_BUFFERPOOL_ENABLED)
 
