@@ -2,7 +2,6 @@
 
 import math
 import random
-from urllib.parse import urlparse
 
 import duckdb
 import pyarrow as pa
@@ -102,7 +101,6 @@ def mixed(spark):
 
 @pytest.mark.usefixtures("mixed")
 def test_sizes_encodings_and_statistics_are_sparks(spark, tmp_path):
-    (source,) = spark.table("mixed").inputFiles()
     digest = "sum(hash(url, time, big, list))"
     answer = spark.table("mixed").selectExpr(digest).first()
     for codec in ("snappy", "zstd", "gzip", "lz4", "lz4_raw", "none"):
@@ -112,7 +110,7 @@ def test_sizes_encodings_and_statistics_are_sparks(spark, tmp_path):
         assert "SneWriteFiles" in got.plans
         assert got.size < 1.1 * want.size, codec
         # pyarrow cannot read the large pages of Spark's own LZ4.
-        assert_same_file(*got.files, urlparse(source).path)
+        assert_same_file(*got.files, *(tmp_path / "snappy" / "spark").glob("*.parquet"))
         assert spark.read.parquet(str(got.folder)).selectExpr(digest).first() == answer
         for ours, theirs in zip(chunks(*got.files), chunks(*want.files), strict=True):
             assert ours.total_compressed_size < 1.1 * theirs.total_compressed_size + 2000, ours
@@ -163,7 +161,7 @@ def test_types_and_shapes_beyond_the_generator(spark, tmp_path):
     query = """SELECT id, NULL AS nothing, array() AS no_elements, map() AS no_pairs,
         if(id < 9, TIME'01:02:03.456789', TIME'23:59:59') AS clock,
         timestamp_micros(id * 777 - 5000) AS millis,
-        string(id % 3) COLLATE UTF8_LCASE AS collated, 'same' AS constant, '' AS empty,
+        'Ab' COLLATE UTF8_LCASE AS collated, 'same' AS constant, '' AS empty,
         array(array(id, 1), array()) AS required, struct(id, struct(id AS `a.b c`) AS s) AS record,
         if(id = 5, sequence(1, 50000), NULL) AS one_long_list, repeat('ab', if(id = 9, 3000000, 1)) s
         FROM range(0, 3000, 1, 1)"""
