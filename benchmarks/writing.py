@@ -41,7 +41,10 @@ class Write:
 def _checksum(
     spark: SparkSession, path: Path, folder: "tempfile.TemporaryDirectory[str]"
 ) -> list[Row]:
-    with folder, configured(spark, {ENGINE: "false", "spark.sql.legacy.allowHashOnMapType": "true"}):
+    with (
+        folder,
+        configured(spark, {ENGINE: "false", "spark.sql.legacy.allowHashOnMapType": "true"}),
+    ):
         outcome = execute(spark, f"SELECT count(*), sum(hash(*)) FROM parquet.`{path}`")
         spark.sql(f"DROP TABLE IF EXISTS {TABLE}")
     if outcome.error:

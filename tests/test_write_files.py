@@ -70,7 +70,9 @@ def test_random_tables_read_back_equal(spark, tmp_path, seed):
     for column in table.columns:
         assert duckdb_digest(got.folder, column) == duckdb_digest(want.folder, column), column
 
-    filtered = (f"SELECT {i}, sum(hash(id)) FROM t WHERE {c}" for i, c in enumerate(conditions(rng, table)))
+    filtered = (
+        f"SELECT {i}, sum(hash(id)) FROM t WHERE {c}" for i, c in enumerate(conditions(rng, table))
+    )
     query = " UNION ALL ".join(["SELECT -1, sum(hash(*)) FROM t", *filtered])
     spark.conf.set("spark.sql.adaptive.enabled", "false")
     spark.conf.set("spark.sql.codegen.wholeStage", "false")

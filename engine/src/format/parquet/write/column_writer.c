@@ -20,7 +20,7 @@ static void start_chunk(column_writer *self) {
   const sne_parquet_physical physical = self->chunk.leaf->physical;
   self->is_plain = !self->workshop->plan->max_dictionary_bytes || physical == SNE_PARQUET_BOOLEAN ||
                    physical == SNE_PARQUET_FIXED_BYTES;
-  self->row_count = self->dictionary_bytes = self->needed_entries = 0;
+  self->row_count = self->dictionary_bytes = 0;
   start_page(self);
 }
 
@@ -107,7 +107,7 @@ static uint32_t code_count(const column_writer *self) {
   return (uint32_t)(self->values.size / sizeof(uint32_t));
 }
 
-static sne_status fall_back_to_plain(column_writer *self) {
+static sne_status abandon_dictionary(column_writer *self) {
   const uint32_t count = code_count(self);
   sne_buffer codes = self->values;
   self->values = (sne_buffer){.memory = codes.memory};
@@ -115,7 +115,7 @@ static sne_status fall_back_to_plain(column_writer *self) {
   const sne_vector values = entries_from(self, (const uint32_t *)codes.data);
   if (count) SNE_TRY(add_plain(self, &values, count));
   sne_buffer_free(&codes);
-  if (!self->needed_entries) sne_parquet_dictionary_free(&self->dictionary);
+  sne_parquet_dictionary_free(&self->dictionary);
   return SNE_OK;
 }
 
@@ -135,8 +135,11 @@ static sne_status add_coded(column_writer *self, sne_vector values, uint32_t cou
   const sne_vector all = entries_from(self, NULL);
   const sne_vector added = sne_vector_slice(&all, known);
   self->dictionary_bytes += sne_parquet_plain_size(leaf, &added, dictionary->count - known);
-  const bool is_too_large = self->dictionary_bytes > self->workshop->plan->max_dictionary_bytes;
-  return is_too_large ? fall_back_to_plain(self) : SNE_OK;
+  return SNE_OK;
+}
+
+static bool outgrows_dictionary(const column_writer *self) {
+  return !self->is_plain && self->dictionary_bytes > self->workshop->plan->max_dictionary_bytes;
 }
 
 sne_status sne_parquet_column_writer_add(column_writer *self, const sne_parquet_entries *entries) {
@@ -150,7 +153,7 @@ sne_status sne_parquet_column_writer_add(column_writer *self, const sne_parquet_
   self->page.null_count += entries->count - entries->value_count;
   self->row_count += entries->row_count;
   const Sne__Plan__ParquetOutput *plan = self->workshop->plan;
-  const bool is_full = self->row_count % plan->max_page_rows == 0 ||
+  const bool is_full = self->row_count % plan->max_page_rows == 0 || outgrows_dictionary(self) ||
                        sne_parquet_column_writer_page_bytes(self) >= plan->max_page_bytes;
   return is_full ? sne_parquet_column_writer_end_page(self) : SNE_OK;
 }
@@ -184,11 +187,10 @@ static sne_status write_codes(column_writer *self, sne_buffer *body) {
   const uint8_t width = (uint8_t)sne_bit_width(SNE_MAX(self->dictionary.count, 1) - 1);
   SNE_TRY(sne_buffer_append(body, &width, sizeof width));
   SNE_TRY(sne_runs_write_codes((const uint32_t *)self->values.data, code_count(self), width, body));
-  if (!self->needed_entries && body->size - start + self->dictionary_bytes >= self->plain_bytes) {
+  if (!self->page.first_row && body->size - start + self->dictionary_bytes >= self->plain_bytes) {
     body->size = start;
-    return fall_back_to_plain(self);
+    return abandon_dictionary(self);
   }
-  self->needed_entries = self->dictionary.count;
   self->page.encoding = SNE_PARQUET_PLAIN_DICTIONARY;
   return find_extremes_of_codes(self);
 }
@@ -216,6 +218,7 @@ sne_status sne_parquet_column_writer_end_page(column_writer *self) {
   if (!self->is_plain) SNE_TRY(write_codes(self, body));
   if (self->is_plain) SNE_TRY(write_plain(self, body));
   SNE_TRY(sne_parquet_chunk_add_page(&self->chunk, self->workshop, self->page));
+  self->is_plain |= outgrows_dictionary(self);
   start_page(self);
   return SNE_OK;
 }
@@ -228,11 +231,11 @@ void sne_parquet_column_writer_trim(column_writer *self) {
 
 sne_status sne_parquet_column_writer_end_chunk(column_writer *self) {
   SNE_TRY(sne_parquet_column_writer_end_page(self));
-  if (self->needed_entries) {
+  if (self->dictionary.count) {
     const sne_vector entries = entries_from(self, NULL);
     const sne_parquet_written_page page = {.type = SNE_PARQUET_DICTIONARY_PAGE,
                                            .encoding = SNE_PARQUET_PLAIN_DICTIONARY,
-                                           .count = self->needed_entries};
+                                           .count = self->dictionary.count};
     self->workshop->body.size = 0;
     SNE_TRY(sne_parquet_plain_write(self->chunk.leaf, &entries, page.count, &self->workshop->body));
     SNE_TRY(sne_parquet_chunk_add_page(&self->chunk, self->workshop, page));

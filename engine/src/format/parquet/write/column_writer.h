@@ -30,7 +30,6 @@ typedef struct sne_parquet_column_writer {
   sne_parquet_dictionary dictionary;
   bool is_plain;
   size_t dictionary_bytes;  // in the plain encoding
-  uint32_t needed_entries;  // by the finished pages
 
   // The page being filled.
   sne_parquet_written_page page;
