@@ -165,7 +165,8 @@ def test_types_and_shapes_beyond_the_generator(spark, tmp_path):
         timestamp_micros(id * 777 - 5000) AS millis,
         'Ab' COLLATE UTF8_LCASE AS collated, 'same' AS constant, '' AS empty,
         array(array(id, 1), array()) AS required, struct(id, struct(id AS `a.b c`) AS s) AS record,
-        if(id = 5, sequence(1, 50000), NULL) AS one_long_list, repeat('ab', if(id = 9, 3000000, 1)) s
+        if(id = 5, sequence(1, 50000), NULL) AS one_long_list,
+        repeat('ab', if(id = 9, 3000000, 1)) AS one_long_text
         FROM range(0, 3000, 1, 1)"""
 
     def write(path):
