@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from benchmarks.engines import ENGINES
-from benchmarks.etl import cached, jobs, pandas_jobs
+from benchmarks.etl import cached, jobs, pandas_jobs, writes
 from benchmarks.etl.tables import EtlTables
 from benchmarks.features import cases
 from benchmarks.features.ranking import ranking
@@ -37,6 +37,7 @@ def load(name: str, scale: float, partitioned: bool) -> Suite:
     on_spark = [engine for engine in ENGINES if ENGINES[engine].has_spark_types]
     if name == "etl":
         etl: dict[str, tpc.Query] = {**jobs.queries(), **pandas_jobs.queries(), **cached.queries()}
+        etl |= writes.queries()
         warm_jobs = [etl[query] for query in WARM_UP[name]]
         return Suite("ETL", EtlTables(name, scale), etl, warm_jobs, on_spark)
     if name == "features":

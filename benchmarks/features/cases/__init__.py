@@ -14,9 +14,10 @@ from benchmarks.features.cases import (
     python,
     texts,
     times,
+    writes,
 )
 
-FAMILIES = (operators, numbers, times, texts, nested, aggregates, in_memory, python)
+FAMILIES = (operators, numbers, times, texts, nested, aggregates, in_memory, python, writes)
 CASES = {name: case for family in FAMILIES for name, case in family.CASES.items()}
 
 
