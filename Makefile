@@ -22,7 +22,7 @@ FUZZ_SECONDS ?= 600
 
 .PHONY: help demo jar wheel test test-engine test-spark test-full test-spark-suite fuzz bench \
         compatibility lint lint-c lint-scala lint-python format clean always system-build \
-        system-lint system-fuzz jars test-versions
+        system-lint system-fuzz system-browser jars test-versions
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -44,10 +44,10 @@ test-engine: build/engine-asan/build.ninja ## Run the C tests under ASan and UBS
 	cmake --build build/engine-asan
 	ctest --test-dir build/engine-asan --output-on-failure --no-tests=error -j $(JOBS)
 
-test-spark: jar dist/tpcds .venv/test.installed ## Run the tests against Spark
+test-spark: jar dist/tpcds .venv/test.installed | system-browser ## Run the tests against Spark
 	$(BIN)/pytest $(ARGS)
 
-test-full: test-engine jar dist/tpcds .venv/test.installed ## Run every test, all of TPC-DS and TPC-H too
+test-full: test-engine jar dist/tpcds .venv/test.installed | system-browser ## Run every test, all of TPC-DS and TPC-H too
 	$(BIN)/pytest --full $(ARGS)
 
 test-versions: jars $(SPARK_VERSIONS:%=build/venvs/spark-%/installed) ## Run the SQL cases on each Spark
@@ -99,7 +99,7 @@ format: .venv/lint.installed | system-lint ## Reformat all code
 clean: ## Remove compiled code; keep data and stored results
 	rm -rf build/engine build/engine-asan build/engine-fuzz dist spark/target
 
-system-build system-lint system-fuzz:
+system-build system-lint system-fuzz system-browser:
 	@scripts/system-packages $(@:system-%=%)
 
 .venv/pyvenv.cfg: | system-build

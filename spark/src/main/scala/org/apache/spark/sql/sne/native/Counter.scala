@@ -8,15 +8,19 @@ import org.apache.spark.sql.execution.metric.{SQLMetric, SQLMetrics}
  *
  * @param index its `sne_metric`
  * @param key the name of the SQL metric that gets it, in a plan node that has one
+ * @param label what the UI calls that metric
  */
 final class Counter private (
     val index: Int,
     val key: String,
-    val createMetric: SparkContext => SQLMetric)
+    val label: String,
+    create: (SparkContext, String) => SQLMetric) {
+  def createMetric(context: SparkContext): SQLMetric = create(context, label)
+}
 
 object Counter {
   val Rows: Counter = count(0, "numOutputRows", "number of output rows")
-  val Time: Counter = new Counter(1, "time", SQLMetrics.createNanoTimingMetric(_, "native time"))
+  val Time: Counter = new Counter(1, "time", "native time", SQLMetrics.createNanoTimingMetric(_, _))
   val PeakMemory: Counter = size(2, "peakMemory", "peak memory")
   val SpilledBytes: Counter = size(3, "spillSize", "spill size")
   val IoBytes: Counter = size(4, "bytesRead", "bytes read")
@@ -45,8 +49,8 @@ object Counter {
     counters.map(counter => counter.key -> counter.createMetric(context)).toMap
 
   private def count(index: Int, key: String, label: String): Counter =
-    new Counter(index, key, SQLMetrics.createMetric(_, label))
+    new Counter(index, key, label, SQLMetrics.createMetric(_, _))
 
   private def size(index: Int, key: String, label: String): Counter =
-    new Counter(index, key, SQLMetrics.createSizeMetric(_, label))
+    new Counter(index, key, label, SQLMetrics.createSizeMetric(_, _))
 }
