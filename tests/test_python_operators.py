@@ -13,6 +13,7 @@ from pyspark.sql import functions as f
 
 import harness
 from executor import MB, assert_all_is_released, cancel_when, little_memory, spark_env
+from sne.execution import java
 from sne.session import configured, sne_settings
 
 BATCH_ROWS = "spark.sql.execution.arrow.maxRecordsPerBatch"
@@ -211,6 +212,28 @@ def test_a_map_may_give_rows_for_none_and_may_ignore_its_input(table, native):
         assert outcome.rows == [(1,), (2,)]
 
 
+def test_a_map_of_no_columns(table, native):
+    def counted(batches):
+        return (pa.record_batch({"n": [len(batch)]}) for batch in batches)
+
+    outcome = native("SneMapInArrow", lambda: table.select().mapInArrow(counted, "n long"))
+    assert len(outcome.rows) == 3
+
+
+@pytest.mark.parametrize("adaptive", ["true", "false"])
+def test_functions_below_joins_unions_and_subqueries(spark, table, native, adaptive):
+    spark.conf.set("spark.sql.adaptive.enabled", adaptive)
+    spark.udf.register("plus", f.pandas_udf(lambda left, right: left + right, "long"))
+    native(
+        "SneArrowEvalPython",
+        """WITH moved AS (SELECT v, plus(id, (SELECT max(k) FROM t)) AS id FROM t),
+        other AS (SELECT v, plus(id, 2) AS id FROM t)
+        SELECT /*+ BROADCAST(b, c) */ a.id, b.v, c.v
+        FROM (SELECT * FROM moved UNION ALL SELECT * FROM other) a
+        JOIN moved b ON a.id = b.id JOIN other c ON a.id = c.id WHERE a.id % 99 = 0""",
+    )
+
+
 def test_a_barrier_stage(table, native):
     def meet(batches):
         messages = BarrierTaskContext.get().allGather("here")
@@ -223,7 +246,7 @@ def test_a_barrier_stage(table, native):
 
 def test_keys_of_groups(table, native):
     def describe(key, frame):
-        return pd.DataFrame({"text": [f"{key} {list(frame)} {frame.id.sum()}"]})
+        return pd.DataFrame({"text": [f"{key} {list(frame)} {list(frame.id)}"]})
 
     zeros = f.expr("element_at(array(0D, -0D, double('NaN')), int(id % 3 + 1))")
     for keys in ([], ["k", zeros.isNull()], [f.slice("a", 1, 1)], [f.abs(zeros)]):
@@ -272,12 +295,12 @@ def test_passing_columns_spill_while_they_wait(spark):
         "CREATE TABLE wide USING parquet AS SELECT id, concat(sha2(string(id), 512),"
         " sha2(string(-id), 512)) AS s FROM range(0, 100000, 1, 1)"
     )
-    folders = list(spark_env(spark).blockManager().diskBlockManager().localDirsString())
+    folder = java(spark).org.apache.spark.util.Utils.getLocalDir(spark_env(spark).conf())
 
     def hoard(batches: Iterator[pd.Series]) -> Iterator[pd.Series]:
         held = list(batches)
-        files = [path for folder in folders for path in Path(folder).parent.glob("*/buffer*")]
-        return (batch + (0 if files else 1) for batch in held)
+        assert any(Path(folder).glob("buffer*")), "the queue has no file"
+        return iter(held)
 
     spark.udf.register("hoard", f.pandas_udf(hoard, "long"))
     query = "SELECT count_if(sha2(string(hoard(id)), 512) = left(s, 128)) FROM wide"

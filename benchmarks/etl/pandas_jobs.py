@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import pandas
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as f
+from pyspark.sql.pandas.functions import pandas_udf
 
 from sne import tpc
 from sne.execution import Outcome, execute
@@ -22,7 +23,7 @@ def scoring(spark: SparkSession) -> DataFrame:
         odds = 2 ** (1 - millis.fillna(600) / 800 - (hour - 20).abs() / 12 + depth / 80)
         return (1000 * odds / (1 + odds)).astype("int32")
 
-    model = f.pandas_udf(score, "int")  # type: ignore[call-overload]
+    model = pandas_udf(score, "int")  # type: ignore[call-overload]
     clicks = spark.table("clicks").where("action != 'search'")
     scored = clicks.withColumn("score", model("millis", f.hour("time"), f.length("url")))
     return scored.groupBy(f.to_date("time"), "action").agg(f.sum("score"), f.max("score"))

@@ -3,12 +3,13 @@
 The functions are local, so that they travel by value to workers that cannot import this module.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import pandas
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as f
+from pyspark.sql.pandas.functions import pandas_udf
 
 from benchmarks.features.case import Case, Tables
 
@@ -18,7 +19,7 @@ def checksum(rows: DataFrame) -> DataFrame:
 
 
 def vectorised(function: Callable[..., Any], result: str) -> Callable[..., Column]:
-    return f.pandas_udf(function, result)  # type: ignore[call-overload,no-any-return]
+    return pandas_udf(function, result)  # type: ignore[call-overload, no-any-return]
 
 
 def largest() -> Callable[..., Column]:
@@ -39,8 +40,11 @@ def scalar_strings(table: Tables) -> DataFrame:
 
 
 def map_pandas(table: Tables) -> DataFrame:
+    def halved(frames: Iterable[Any]) -> Iterator[Any]:
+        return (frame[frame.few < 8] for frame in frames)
+
     rows = table("events").select("id", "few", "code", "score")
-    return checksum(rows.mapInPandas(lambda frames: (x[x.few < 8] for x in frames), rows.schema))
+    return checksum(rows.mapInPandas(halved, rows.schema))
 
 
 def map_arrow_nested(table: Tables) -> DataFrame:

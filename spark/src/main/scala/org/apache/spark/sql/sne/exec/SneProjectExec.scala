@@ -2,7 +2,6 @@ package org.apache.spark.sql.sne.exec
 
 import org.apache.spark.sql.catalyst.expressions.{Attribute, NamedExpression}
 import org.apache.spark.sql.execution.{ProjectExec, SparkPlan, UnaryExecNode}
-import org.apache.spark.sql.sne.python.SneArrowEvalPythonExec
 import org.apache.spark.sql.sne.scan.SneScanExec
 import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
 
@@ -31,8 +30,8 @@ object SneProjectExec {
     case scan: SneScanExec =>
       val (columns, narrowed) = scan.projecting(project.projectList)
       if (narrowed.output == columns) narrowed else SneProjectExec(columns, narrowed)
-    case python: SneArrowEvalPythonExec if !python.passed.forall(project.references.contains) =>
-      from(project.copy(child = python.keeping(project.references)))
+    case node: PassesColumns if !node.passed.forall(project.references.contains) =>
+      from(project.copy(child = node.keeping(project.references)))
     case lower: SneProjectExec if picksEachOnce(project.projectList, lower) =>
       val chosen = project.projectList.map(lower.output.indexOf(_)).map(lower.projectList)
       from(ProjectExec(chosen, lower.child))

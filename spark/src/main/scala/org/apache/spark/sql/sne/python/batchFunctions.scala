@@ -6,6 +6,7 @@ import org.apache.spark.resource.ResourceProfile
 import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeSet, PythonUDF}
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.sne.exec.PassesColumns
 import org.apache.spark.sql.sne.stage.TaskInput
 
 /** Scalar functions. The output is the `passed` columns of the child, and then the `results`. */
@@ -15,15 +16,15 @@ case class SneArrowEvalPythonExec(
     passed: Seq[Attribute],
     evalType: Int,
     child: SparkPlan)
-    extends SnePythonExec {
+    extends SnePythonExec
+    with PassesColumns {
 
   override def output: Seq[Attribute] = passed ++ results
 
   @transient override private[python] lazy val call: PythonCall =
     PythonCall.ofColumns(evalType, functions, results).copy(passed = passed)
 
-  /** Columns that nothing above reads, as is usual for the arguments, need not wait in the queue. */
-  def keeping(wanted: AttributeSet): SneArrowEvalPythonExec = {
+  override def keeping(wanted: AttributeSet): SparkPlan = {
     val narrowed = copy(passed = passed.filter(wanted.contains))
     narrowed.copyTagsFrom(this)
     narrowed
