@@ -5,6 +5,7 @@
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
 JAR     := sne-spark4.1_2.13-$(VERSION).jar
 BIN     := .venv/bin
+SNAPPY  := build/snappy/libsnappy.a
 MVN     := mvn -B -q -f spark/pom.xml
 JOBS    := $(shell nproc)
 # One file at a time: clang-tidy 14 loses track of va_start in every file after its first.
@@ -117,8 +118,13 @@ build/venvs/spark-%/installed: pyproject.toml | system-build
 
 build/engine/build.ninja: OPTIONS := -DCMAKE_BUILD_TYPE=Release
 build/engine-asan/build.ninja: OPTIONS := -DSNE_SANITIZE=ON
-build/engine/build.ninja build/engine-asan/build.ninja: | system-build
-	cmake -S engine -B $(@D) -G Ninja $(OPTIONS)
+build/engine/build.ninja build/engine-asan/build.ninja: $(SNAPPY) | system-build
+	cmake -S engine -B $(@D) -G Ninja -Dlibrary_snappy=$(abspath $(SNAPPY)) $(OPTIONS)
+
+$(SNAPPY): scripts/build-snappy | system-build
+	scripts/build-snappy $(@D) || { echo "Using the system's Snappy, which is slower." >&2; \
+	  cp "$$(cc -print-file-name=libsnappy.a)" $@; }
+	@touch $@
 
 build/engine-fuzz/build.ninja: | system-build system-fuzz
 	CC=clang cmake -S engine -B $(@D) -G Ninja -DSNE_SANITIZE=ON -DSNE_FUZZ=ON
