@@ -27,7 +27,7 @@ FUZZ_SECONDS ?= 600
 .NOTPARALLEL:
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
 demo: jar dist/tpcds .venv/dev.installed ## Run a few TPC-DS queries with SNE off and on
 	$(BIN)/sne demo --data build/data $(ARGS)
@@ -98,9 +98,9 @@ format: .venv/lint.installed | system-lint ## Reformat all code
 	$(BIN)/ruff format
 
 clean: ## Remove compiled code; keep data and stored results
-	rm -rf build/engine build/engine-asan build/engine-fuzz dist spark/target
+	rm -rf build/engine build/engine-asan build/engine-fuzz build/release dist spark/target
 
-system-build system-lint system-fuzz system-browser:
+system-build system-lint system-fuzz system-browser system-portable:
 	@scripts/system-packages $(@:system-%=%)
 
 .venv/pyvenv.cfg: | system-build
@@ -145,5 +145,7 @@ dist/tpcds: | system-build
 	$(MVN) dependency:copy -Dartifact=org.apache.spark:spark-sql_2.13:4.1.2:jar:tests \
 	  -DoutputDirectory=$(abspath build/jars)
 	mkdir -p dist && cd dist && jar xf ../build/jars/spark-sql_2.13-4.1.2-tests.jar tpcds/
+
+include release.mk
 
 always:

@@ -2,7 +2,9 @@ cmake_minimum_required(VERSION 3.22)
 project(sne C)
 
 option(SNE_SANITIZE "Build the tests under ASan and UBSan, without the JNI library" OFF)
+option(SNE_TESTS "Build the tests beside the JNI library, without sanitizers" OFF)
 option(SNE_FUZZ "With SNE_SANITIZE and clang, also build the fuzzers" OFF)
+set(SNE_CXX_LIBRARY stdc++ CACHE STRING "The C++ library, for Snappy")
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
@@ -12,6 +14,9 @@ add_compile_definitions(_GNU_SOURCE)
 # Java never fuses a multiply with an add, and its integers wrap.
 add_compile_options(-ffp-contract=off -fwrapv -fno-math-errno -fno-strict-aliasing -g1
                     -Wall -Wextra -Wshadow -Wvla -Wno-missing-field-initializers -Werror)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  add_compile_options(-fsigned-char)  # as on x86-64
+endif()
 if(SNE_SANITIZE)
   add_compile_options(-O1 -fsanitize=address,undefined -fno-sanitize-recover=all)
   add_link_options(-fsanitize=address,undefined)
@@ -47,9 +52,9 @@ add_library(sne STATIC ${sources} ${generated})
 add_dependencies(sne sne_schema)
 target_include_directories(sne PUBLIC include src)
 target_include_directories(sne SYSTEM PUBLIC ${generated_dir})
-target_link_libraries(sne PUBLIC ${libraries} stdc++ m pthread)
+target_link_libraries(sne PUBLIC ${libraries} ${SNE_CXX_LIBRARY} m pthread)
 
-if(SNE_SANITIZE)
+if(SNE_SANITIZE OR SNE_TESTS)
   enable_testing()
   find_library(library_cmocka cmocka REQUIRED)
   file(GLOB support CONFIGURE_DEPENDS test/support/*.c)
@@ -63,7 +68,6 @@ if(SNE_SANITIZE)
     target_link_libraries(${name} sne_test_support)
     add_test(NAME ${name} COMMAND ${name})
   endforeach()
-  add_subdirectory(fuzz)
 
   # Whole tasks run plans that are written as text.
   set(plans_dir ${CMAKE_BINARY_DIR}/plans)
@@ -83,6 +87,10 @@ if(SNE_SANITIZE)
   foreach(failing sne_pages_take sne_pages_grow sne_arena_allocate sne_arena_allocate_zeroed pread)
     target_link_options(faults_test PRIVATE -Wl,--wrap=${failing})
   endforeach()
+endif()
+
+if(SNE_SANITIZE)
+  add_subdirectory(fuzz)
 
   # TSan cannot be mixed with ASan, so this test compiles the code that it runs.
   file(GLOB shared_sources CONFIGURE_DEPENDS src/base/*.c src/vector/*.c src/table/hash.c
@@ -104,5 +112,6 @@ else()
   add_library(sne_jni SHARED ${jni_sources})
   target_include_directories(sne_jni SYSTEM PRIVATE ${jdk}/include ${jdk}/include/linux)
   target_link_libraries(sne_jni PRIVATE sne)
-  target_link_options(sne_jni PRIVATE -Wl,--exclude-libs,ALL -Wl,--no-undefined)
+  target_link_options(sne_jni PRIVATE -Wl,--exclude-libs,ALL -Wl,--no-undefined
+                      -Wl,--wrap=sigaction)
 endif()

@@ -103,8 +103,11 @@ ssize_t __wrap_pread(int descriptor, void *buffer, size_t size, off_t offset) {
   return -1;
 }
 
-size_t __sanitizer_get_current_allocated_bytes(void);
-static size_t malloc_bytes(void) { return __sanitizer_get_current_allocated_bytes(); }
+// Only the sanitiser's allocator counts exactly. A weak function that no library defines is NULL.
+__attribute__((weak)) size_t __sanitizer_get_current_allocated_bytes(void);
+static size_t malloc_bytes(void) {
+  return __sanitizer_get_current_allocated_bytes ? __sanitizer_get_current_allocated_bytes() : 0;
+}
 // NOLINTEND(bugprone-reserved-identifier)
 
 static int lowest_free_descriptor(void) {

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "sne.h"
 
@@ -39,7 +40,8 @@ size_t sne_memory_in_use(void) { return atomic_load(&bytes_in_use); }
 
 size_t sne_pages_round(size_t size) {
   if (size < MIN_MAPPED) return sne_round_up(size, CACHE_LINE);
-  return sne_round_up(size, sne_next_power_of_two(size) / 8);  // four sizes per doubling
+  const size_t step = sne_next_power_of_two(size) / 8;              // four sizes per doubling
+  return sne_round_up(size, SNE_MAX(step, (size_t)getpagesize()));  // Arm's pages may be 64 KB
 }
 
 static void *map(size_t size) {

@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/pages.h"
+
 #define LONG_PREFIX "a prefix that is not inline "
 
 static void *allocate(fixture *self, size_t size) {
@@ -94,6 +96,7 @@ int fixture_tear_down(void **state) {
   fixture *self = *state;
   sne_memory_clear(&self->memory);
   free(self);
+  sne_pages_trim();
   return sne_memory_in_use() == 0 ? 0 : -1;
 }
 
