@@ -39,10 +39,15 @@ def check_row_checksums(spark):
     """A map task's checksum follows its rows and their partitions, but not their order."""
     tracker = java(spark).org.apache.spark.SparkEnv.get().mapOutputTracker()
 
+    def top_of_each_group(rows):
+        return rows.selectExpr("rank() OVER (PARTITION BY n % 3 ORDER BY n) AS r").where("r < 3")
+
     def checksum(column, *partitioning):
         def query():
-            rows = spark.range(0, 5000, 1, 1).selectExpr(f"{column} AS n")
-            return rows.selectExpr("n", "string(n) AS s").repartition(*partitioning)
+            # Not a single partition, which a window would need no shuffle for.
+            rows = spark.range(0, 10000, 1, 2).selectExpr(f"{column} AS n")
+            rows = rows.selectExpr("n", "string(n) AS s")
+            return rows.repartition(*partitioning) if partitioning else top_of_each_group(rows)
 
         first = spark.sparkContext._jsc.sc().newShuffleId()
         outcome = harness.run_on_sne(spark, query)
@@ -59,3 +64,4 @@ def check_row_checksums(spark):
             assert checksum("4999 - id", *partitioning) == forward
             assert checksum("id + 1", *partitioning) != forward
         assert checksum("id", 3) != checksum("4999 - id", 3)
+        assert checksum("id") == checksum("4999 - id")

@@ -4,6 +4,7 @@ import org.apache.spark.sql.catalyst.expressions.{Attribute, Expression, SortOrd
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.{SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.window.{Partial, WindowGroupLimitExec}
+import org.apache.spark.sql.sne.exchange.Exchanges
 import org.apache.spark.sql.sne.native.Counter
 import org.apache.spark.sql.sne.stage.{Fragment, SneExec, StageBuilder}
 import org.apache.spark.sql.sne.translate.{Columns, SortKeys}
@@ -42,12 +43,14 @@ object SneWindowGroupLimitExec {
 
   /**
    * A partial limit goes without the sort that Spark put below it. Nothing misses that order, since
-   * Spark keeps a partial limit only where a shuffle follows.
+   * Spark keeps a partial limit only where a shuffle follows. The extra rows that it then lets
+   * through depend on the order of its input, which a shuffle's checksum must not.
    */
   def apply(limit: WindowGroupLimitExec): SneWindowGroupLimitExec = {
     val unsorted = PartialFunction.condOpt(limit.child) {
       case SneSortExec(order, false, input)
-          if limit.mode == Partial && order == limit.requiredChildOrdering.head =>
+          if limit.mode == Partial && order == limit.requiredChildOrdering.head &&
+            !Exchanges.checksumsRows =>
         input
     }
     SneWindowGroupLimitExec(
