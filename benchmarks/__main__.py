@@ -22,6 +22,8 @@ from sne.answers import Answers
 from sne.session import FALLBACK, jar
 from sne.workspace import BUILD
 
+MEMORY_GB = 8
+
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
@@ -32,7 +34,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--engines", default="*", help=f"of {','.join(ENGINES)}; default: all that run the suite")
     add("--queries", default="*", help="such as q3,q14a or join-*.large; default: all")
     add("--cores", type=int, default=len(os.sched_getaffinity(0)), help="default: all")
-    add("--memory", type=int, default=8, metavar="GIB", help="per engine; default: 8")
+    add("--memory", type=int, default=MEMORY_GB, metavar="GIB", help="per engine; default: 8")
     add("--runs", type=int, default=1, help="take the median of this many runs of each query")
     add("--timeout", type=float, default=600, metavar="SECONDS", help="per query; default: 600")
     add("--reuse", action="store_true", help="use the peers' stored times where there are any")
@@ -128,7 +130,9 @@ def main() -> int:
     results: report.Results = {}
     with tempfile.TemporaryDirectory(dir=BUILD, prefix="scratch-") as scratch:
         plain_spark = Setup("spark", dataset, args.cores, args.memory)
-        answers = Answers(dataset, lambda: Spark(plain_spark, Path(scratch)).session)
+        # Spark may fail with less memory, where SNE still needs checking.
+        roomy_spark = replace(plain_spark, memory_gb=max(args.memory, MEMORY_GB))
+        answers = Answers(dataset, lambda: Spark(roomy_spark, Path(scratch)).session)
         for engine in args.engines:
             settings = tuple(sorted(args.settings[engine].items()))
             setup = replace(plain_spark, engine=engine, settings=settings)

@@ -18,7 +18,7 @@ CASES: dict[str, str | Case] = {
                              " FROM $numbers GROUP BY few ORDER BY few",
     "explode": checksum("$records LATERAL VIEW posexplode(scores) AS place, score",
                         "id, place, score"),
-    "inline": checksum("$records LATERAL VIEW inline(lines)", "few, sku, price"),
+    "inline": checksum("$records LATERAL VIEW inline(lines) line", "few, sku, price"),
     "json-paths": checksum("$records", "get_json_object(json, '$.address.city'),"
                            " get_json_object(json, '$.tags')"),
     "json-parse": checksum("$records", f"from_json(json, '{RECORD}')"),
