@@ -73,6 +73,19 @@ def test_ranges_are_even_though_their_inputs_are_not(spark):
     assert all(15_000 < size < 36_000 for (size,) in outcome.rows)
 
 
+@pytest.mark.parametrize("text", ["rpad(md5(string(id)), 300, 'é')", "lpad(id, 300, 'é')"])
+def test_ranges_of_long_strings_are_even_wherever_they_differ(spark, check, text):
+    spark.sql("DROP TABLE IF EXISTS texts")
+    spark.sql(f"CREATE TABLE texts USING parquet AS SELECT id, {text} AS s FROM range(8000)")
+    ranges = "SELECT /*+ REPARTITION_BY_RANGE(4, s) */ id FROM texts"
+    outcome = run_on_sne(spark, f"SELECT count(*) FROM ({ranges}) GROUP BY spark_partition_id()")
+    assert len(outcome.rows) == 4, outcome.message
+    assert all(1200 < size < 2800 for (size,) in outcome.rows)
+    spark.conf.set("spark.sql.adaptive.coalescePartitions.enabled", "false")
+    spark.conf.set("spark.sql.shuffle.partitions", "5")
+    check("SELECT id FROM texts ORDER BY s DESC, id", ordered=True)
+
+
 @pytest.mark.usefixtures("both_modes")
 @pytest.mark.parametrize(
     ("query", "count"),

@@ -12,9 +12,12 @@ typedef struct column {
 // Gives each value's text, which is empty for a null.
 static SNE_STATUS render(sne_json_conversion *conversion, column from, const sne_string **texts);
 
-static void write_rendered(sne_json_writer *writer, const sne_string *text) {
-  sne_json_write(writer,
-                 text->length ? sne_text_of(text) : (sne_bytes){(const uint8_t *)"null", 4});
+SNE_INLINE void write_rendered(sne_json_writer *writer, const sne_string *text) {
+  if (text->length) {
+    sne_json_write_padded(writer, text);
+  } else {
+    sne_json_write(writer, (sne_bytes){(const uint8_t *)"null", 4});
+  }
 }
 
 static SNE_STATUS finish(sne_json_conversion *conversion, uint32_t row, sne_string *text) {

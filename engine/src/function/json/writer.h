@@ -25,6 +25,21 @@ SNE_INLINE void sne_json_write(sne_json_writer *writer, sne_bytes text) {
   writer->size += text.size;
 }
 
+// Most pieces are short, and are copied whole with their padding rather than by a call.
+SNE_INLINE void sne_json_write_padded(sne_json_writer *writer, const sne_string *text) {
+  const size_t size = writer->size, length = text->length;
+  if (SNE_UNLIKELY(length > SNE_PADDING || writer->capacity - size <= SNE_PADDING)) {
+    sne_json_write(writer, sne_text_of(text));
+    return;
+  }
+  writer->size = size + length;
+  if (length <= SNE_PADDING / 4) {
+    memmove(writer->start + size, sne_string_data(text), SNE_PADDING / 4);
+  } else {
+    memmove(writer->start + size, sne_string_data(text), SNE_PADDING);
+  }
+}
+
 SNE_INLINE void sne_json_write_byte(sne_json_writer *writer, uint8_t byte) {
   sne_json_write(writer, (sne_bytes){&byte, 1});
 }

@@ -10,7 +10,7 @@ import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.proto.Filter
 import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
 import org.apache.spark.sql.sne.translate.SortKeys
-import org.apache.spark.sql.types.DoubleType
+import org.apache.spark.sql.types.{DoubleType, StringType}
 import org.apache.spark.util.random.XORShiftRandom
 
 /**
@@ -24,10 +24,40 @@ private[exchange] object RangeBounds {
   /** The bits of `monotonically_increasing_id` that count within a partition. */
   private val RowNumberMask = (1L << 33) - 1
 
+  /** Any bounds are correct, so the start of a long string will do if it tells rows apart. */
+  private val SampledCharacters = 100
+
   /** Runs `plan` once more. Gives rows of the sort keys, fewer if there are few distinct ones. */
   def sample(plan: SparkPlan, ordering: Seq[SortOrder], partitionCount: Int): Seq[UnsafeRow] = {
     val values = SortKeys.values(ordering)
+    val texts = values.indices.filter(values(_).dataType == StringType)
+    val starts = texts.foldLeft(values) { (keys, i) =>
+      keys.updated(i, Substring(keys(i), Literal(1), Literal(SampledCharacters)))
+    }
+    val brief = weigh(plan, starts, partitionCount)
+    val isTooBrief = texts.exists { i =>
+      val cut = brief.map(_._1.getUTF8String(i)).filter { start =>
+        start != null && start.numBytes() >= SampledCharacters
+      }
+      cut.groupBy(identity).values.exists(_.length > (brief.length / partitionCount).max(1))
+    }
+    val weighted = if (isTooBrief) weigh(plan, values, partitionCount) else brief
 
+    val references = values.zipWithIndex.map { case (value, i) =>
+      BoundReference(i, value.dataType, nullable = true)
+    }
+    val boundKeys = ordering.zip(references).map { case (key, at) => key.copy(child = at) }
+    implicit val order: Ordering[InternalRow] = new InterpretedOrdering(boundKeys)
+    val bounds = RangePartitioner.determineBounds(weighted, partitionCount.min(weighted.length))
+    val keysAlone = InterpretedUnsafeProjection.createProjection(references)
+    bounds.toSeq.map(keysAlone(_).copy())
+  }
+
+  /** Some rows of `values`, each with how many it stands for. */
+  private def weigh(
+      plan: SparkPlan,
+      values: Seq[Expression],
+      partitionCount: Int): mutable.ArrayBuffer[(InternalRow, Float)] = {
     def draw(sizes: Int => Map[Int, Int]): Map[Int, Sample] = {
       val stage = new StageBuilder
       val rows = stage.child(plan)
@@ -54,14 +84,7 @@ private[exchange] object RangeBounds {
     for ((rows, population) <- samples.values; row <- rows) {
       weighted += ((row, population.toFloat / rows.length))
     }
-    val references = values.zipWithIndex.map { case (value, i) =>
-      BoundReference(i, value.dataType, nullable = true)
-    }
-    val boundKeys = ordering.zip(references).map { case (key, at) => key.copy(child = at) }
-    implicit val order: Ordering[InternalRow] = new InterpretedOrdering(boundKeys)
-    val bounds = RangePartitioner.determineBounds(weighted, partitionCount.min(weighted.length))
-    val keysAlone = InterpretedUnsafeProjection.createProjection(references)
-    bounds.toSeq.map(keysAlone(_).copy())
+    weighted
   }
 
   /**
