@@ -34,11 +34,11 @@ def either_execution(spark, request):
 @pytest.mark.usefixtures("either_execution")
 def test_hash_join_replaces_merge_unless_hinted_or_left_to_spark(spark, check):
     spark.conf.set(BROADCAST_LIMIT, "-1")
-    query = "SELECT {} id, v FROM t JOIN d ON t.k = d.k {}"
-    assert "SneShuffledHashJoin" in check(query.format("", "")).nodes
-    assert "SneSortMergeJoin" in check(query.format("/*+ MERGE(d) */", "")).nodes
-    foreign = query.format("", "AND make_interval(int(id)) = make_interval(int(v))")
-    assert "SortMergeJoin" in check(foreign, fallback=True).nodes
+    query = "SELECT {} id, v FROM t JOIN d ON t.k = d.k"
+    assert "SneShuffledHashJoin" in check(query.format("")).nodes
+    assert "SneSortMergeJoin" in check(query.format("/*+ MERGE(d) */")).nodes
+    spark.conf.set("spark.sne.sparkOperators", "ShuffledHashJoin,SortMergeJoin")
+    assert "SortMergeJoin" in check(query.format(""), fallback=True).nodes
 
 
 @pytest.mark.usefixtures("either_execution")
