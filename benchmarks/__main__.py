@@ -31,6 +31,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--suite", choices=suites.NAMES, default="tpcds")
     add("--scale", type=float, default=10, help="default: 10")
     add("--partitioned", action="store_true", help="TPC-DS fact tables partitioned by date")
+    add("--format", choices=suites.FORMATS, default="parquet", help="of the TPC tables")
     add("--engines", default="*", help=f"of {','.join(ENGINES)}; default: all that run the suite")
     add("--queries", default="*", help="such as q3,q14a or join-*.large; default: all")
     add("--cores", type=int, default=len(os.sched_getaffinity(0)), help="default: all")
@@ -57,11 +58,14 @@ def parse_arguments() -> argparse.Namespace:
 
     if args.partitioned and tpc.SUITES.get(args.suite) != "tpcds":
         parser.error("only TPC-DS has a partitioned form")
+    if args.format != "parquet" and args.suite not in tpc.SUITES:
+        parser.error("only TPC-DS and TPC-H have other formats")
     if min(args.scale, args.cores, args.memory, args.runs, args.timeout) <= 0:
         parser.error("scale, cores, memory, runs and timeout must be positive")
     folder = f"{args.suite}-sf{args.scale:g}" + "-partitioned" * args.partitioned
+    folder += f"-{args.format}" * (args.format != "parquet")
     args.output = args.output or BUILD / "bench" / folder
-    args.suite = suite = suites.load(args.suite, args.scale, args.partitioned)
+    args.suite = suite = suites.load(args.suite, args.scale, args.partitioned, args.format)
     args.engines = choose(args.engines, suite.engines)
     args.queries = [suite.queries[name] for name in choose(args.queries, list(suite.queries))]
     args.settings = {engine: {} for engine in ENGINES}
@@ -114,7 +118,8 @@ def describe_method(args: argparse.Namespace) -> str:
         for key, value in args.settings[engine].items()
     ]
     return (
-        f"{args.cores} cores of {machine} and {args.memory} GiB for each engine, on Parquet files."
+        f"{args.cores} cores of {machine} and {args.memory} GiB for each engine,"
+        f" on {suites.FORMATS[args.format]}."
         f" {timing} of each query, after a short warm-up.{''.join(extra)}"
     )
 

@@ -15,6 +15,7 @@ from typing import Any
 import pyarrow
 import sqlglot
 
+from benchmarks.iceberg import IcebergTables
 from sne.execution import Outcome
 from sne.session import ENGINE, jar, start_spark
 from sne.tpc import Dataset, Query
@@ -63,7 +64,10 @@ class Spark(Engine):
             "spark.local.dir": str(scratch),
             "spark.sql.warehouse.dir": str(scratch / "warehouse"),
         }
-        self.session = start_spark({**common, **self.tuning(setup), **dict(setup.settings)})
+        settings = {**common, **self.tuning(setup)}
+        if isinstance(setup.dataset, IcebergTables):
+            settings = setup.dataset.with_catalog(settings)
+        self.session = start_spark({**settings, **dict(setup.settings)})
         setup.dataset.register(self.session)
 
     def tuning(self, setup: Setup) -> dict[str, str]:
@@ -101,6 +105,7 @@ class Comet(Spark):
                 "org.apache.spark.sql.comet.execution.shuffle.CometShuffleManager"
             ),
             "spark.comet.exec.forceShuffledHashJoin": "true",
+            "spark.comet.scan.icebergNative.enabled": "true",
             "spark.comet.nativeLoadRequired": "true",  # never time plain Spark under Comet's name
         }
 

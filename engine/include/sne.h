@@ -55,7 +55,8 @@ typedef struct sne_host {
   // Reads exactly `size` bytes from the file of an input's current split.
   sne_status (*read_file)(void *self, uint32_t input, uint64_t offset, void *buffer, size_t size);
   // Has the host read an input's current split itself, as a stream of rows of the scan's columns.
-  sne_status (*open_split_rows)(void *self, uint32_t input, sne_handle *stream);
+  // If it `is_resumed`, the engine counts off the rows that it has dealt with, so none is pruned.
+  sne_status (*open_split_rows)(void *self, uint32_t input, bool is_resumed, sne_handle *stream);
 
   // A spill file is written once, then read from its start any number of times. A write of no
   // bytes says that it is complete, so that it need not stay open while it waits.

@@ -28,7 +28,7 @@ static struct {
 } methods[METHOD_COUNT] = {
     [NEXT_STREAM] = {"nextStream", "(I)J"},        [READ] = {"read", "(IJJ)J"},
     [REPORT_DAMAGE] = {"reportDamage", "(IJJ)V"},  [CLOSE] = {"close", "(I)V"},
-    [READ_FILE] = {"readFile", "(IJJJ)V"},         [OPEN_SPLIT_ROWS] = {"openSplitRows", "(I)J"},
+    [READ_FILE] = {"readFile", "(IJJJ)V"},         [OPEN_SPLIT_ROWS] = {"openSplitRows", "(IZ)J"},
     [CREATE_SPILL] = {"createSpill", "()J"},       [WRITE_SPILL] = {"writeSpill", "(IJJ)V"},
     [OPEN_SPILL] = {"openSpill", "(I)J"},          [EVALUATE] = {"evaluate", "(IJJ)J"},
     [ACQUIRE_MEMORY] = {"acquireMemory", "(J)J"},  [RELEASE_MEMORY] = {"releaseMemory", "(J)V"},
@@ -100,8 +100,11 @@ static sne_status read_file(void *self, uint32_t input, uint64_t offset, void *b
   return invoke(self, NULL, READ_FILE, (jint)input, (jlong)offset, (jlong)buffer, (jlong)size);
 }
 
-static sne_status open_split_rows(void *self, uint32_t input, sne_handle *stream) {
-  return open_stream(self, OPEN_SPLIT_ROWS, (jint)input, stream);
+static sne_status open_split_rows(void *self, uint32_t input, bool is_resumed, sne_handle *stream) {
+  jlong handle;
+  const sne_status status = invoke(self, &handle, OPEN_SPLIT_ROWS, (jint)input, (jint)is_resumed);
+  *stream = status == SNE_OK ? (sne_handle)handle : SNE_NO_HANDLE;
+  return status;
 }
 
 static sne_status create_spill(void *self, sne_handle *spill) {

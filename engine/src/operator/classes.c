@@ -9,6 +9,7 @@
   X(ARROW_OUTPUT, arrow_output)             \
   X(CACHE_SCAN, cache_scan)                 \
   X(RANGE, range)                           \
+  X(COLUMN_INPUT, column_input)             \
   X(FILTER, filter)                         \
   X(SAMPLE, sample)                         \
   X(RESAMPLE, resample)                     \

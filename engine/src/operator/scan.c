@@ -6,6 +6,7 @@
 // instead, and the rows that were already dealt with are skipped. So every error that users see
 // about a file is Spark's own.
 #include "format/unsafe_row.h"
+#include "operator/scan_deletes.h"
 #include "operator/scan_filter.h"
 #include "operator/scan_prune.h"
 #include "operator/scan_request.h"
@@ -144,15 +145,27 @@ static sne_status next_split(scan *self) {
   return SNE_OK;
 }
 
+// Gives NULL unless the split says what all of a column's values are.
+static const Sne__Plan__Value *constant_of(const scan *self, uint32_t column) {
+  const Sne__Plan__FileSplit *split = self->split;
+  const Sne__Plan__Scan__Path *path = self->columns[column].path;
+  if (!path) return split->constants[column - self->file_column_count];
+  for (size_t i = 0; i < split->n_overrides; i++) {
+    if (split->overrides[i]->position == path->positions[0]) return split->overrides[i]->value;
+  }
+  return NULL;
+}
+
 // The file is not opened if the split's constants fail the filters.
 static sne_status open_split(scan *self, bool *may_pass) {
   const Sne__Plan__FileSplit *split = self->split;
   for (uint32_t i = 0; i < self->column_count; i++) {
     sne_scan_column *column = &self->columns[i];
-    column->origin = column->path ? SNE_SCAN_FLAT : SNE_SCAN_CONSTANT;
-    if (column->path) continue;
-    SNE_TRY(sne_plan_value(split->constants[i - self->file_column_count], column->type,
-                           SNE_BATCH_ROWS, &self->split_memory, &column->constant));
+    const Sne__Plan__Value *value = constant_of(self, i);
+    column->origin = value ? SNE_SCAN_CONSTANT : SNE_SCAN_FLAT;
+    if (!value) continue;
+    SNE_TRY(sne_plan_value(value, column->type, SNE_BATCH_ROWS, &self->split_memory,
+                           &column->constant));
   }
   SNE_TRY(sne_scan_filter_test_constants(&self->filter, may_pass));
   if (!*may_pass) return SNE_OK;
@@ -163,6 +176,7 @@ static sne_status open_split(scan *self, bool *may_pass) {
                                   &self->shared_footer, &self->footer));
   SNE_TRY(sne_scan_request_bind(&self->request, self->footer));
   for (uint32_t i = 0; i < self->file_column_count; i++) {
+    if (self->columns[i].origin == SNE_SCAN_CONSTANT) continue;
     SNE_TRY(sne_scan_column_start_file(&self->columns[i], &self->request.row, &self->split_memory));
   }
   return sne_scan_filter_test_constants(&self->filter, may_pass);
@@ -231,6 +245,7 @@ static sne_status next_span(scan *self) {
     count_pruned(self, self->group_size - span->start);
     self->next_row = self->group_size;
   }
+  sne_scan_deletes_apply(self->split, span);
   return SNE_OK;
 }
 
@@ -305,13 +320,27 @@ static sne_status read_by_host(scan *self, sne_batch *batch) {
                            batch);
 }
 
+// How many of the split's finished rows the host gives too.
+static uint64_t count_undeleted(scan *self) {
+  uint64_t undeleted = self->finished_rows;
+  rewind_split(self);
+  for (uint64_t rest = self->finished_rows; rest;) {
+    const sne_parquet_row_group *group = next_row_group(self);
+    const uint64_t count = SNE_MIN(rest, group->row_count);
+    undeleted -= sne_scan_deletes_count(self->split, group->first_row, count);
+    rest -= count;
+  }
+  return undeleted;
+}
+
 static sne_status leave_to_host(scan *self) {
   const sne_host *host = self->base.context->host;
+  self->finished_rows = count_undeleted(self);
   end_split(self);
   // A file that went bad after its check. The host prunes its rows, so they cannot be counted off.
   if (self->plan->checks_splits_first && self->finished_rows) return SNE_OK;
   sne_handle stream;
-  SNE_TRY(host->open_split_rows(host->self, self->plan->input, &stream));
+  SNE_TRY(host->open_split_rows(host->self, self->plan->input, self->finished_rows > 0, &stream));
   sne_stream_start(&self->host_rows, stream);
   self->reader = READ_BY_HOST;
   return SNE_OK;

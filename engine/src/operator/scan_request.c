@@ -43,16 +43,17 @@ static sne_status fetch_zone_shifts(sne_scan_request *request, sne_bytes zone) {
   return SNE_OK;
 }
 
-static sne_parquet_calendar either(sne_parquet_calendar stated,
+static sne_parquet_calendar either(const Sne__Plan__ReadRules *rules, sne_parquet_calendar stated,
                                    Sne__Plan__ReadRules__Calendar assumed) {
-  return stated == SNE_PARQUET_CALENDAR_UNSTATED ? (sne_parquet_calendar)assumed : stated;
+  const bool is_stated = stated != SNE_PARQUET_CALENDAR_UNSTATED;
+  return is_stated && !rules->ignores_stated_calendars ? stated : (sne_parquet_calendar)assumed;
 }
 
 sne_status sne_scan_request_bind(sne_scan_request *request, const sne_parquet_footer *footer) {
   const Sne__Plan__Scan *plan = request->scan->node->scan;
-  sne_parquet_rules rules = {plan->rules,
-                             either(footer->datetime_calendar, plan->rules->datetime_calendar),
-                             either(footer->int96_calendar, plan->rules->int96_calendar)};
+  sne_parquet_rules rules = {
+      plan->rules, either(plan->rules, footer->datetime_calendar, plan->rules->datetime_calendar),
+      either(plan->rules, footer->int96_calendar, plan->rules->int96_calendar)};
   if (plan->n_calendar_function && (rules.datetime_calendar == SNE_PARQUET_CALENDAR_LEGACY ||
                                     rules.int96_calendar == SNE_PARQUET_CALENDAR_LEGACY)) {
     SNE_TRY(fetch_zone_shifts(request, footer->time_zone));

@@ -1,5 +1,7 @@
-// The leaves that read the streams of one of the host's inputs: of UnsafeRows, or of blocks.
+// The leaves that read the streams of one of the host's inputs: of UnsafeRows, of the host's
+// columns, or of blocks.
 #include "format/block.h"
+#include "format/host_columns.h"
 #include "format/unsafe_row.h"
 #include "operator/operator.h"
 
@@ -25,8 +27,11 @@ typedef struct stream_input {
 static sne_status open_input(sne_operator *base) {
   stream_input *self = (stream_input *)base;
   const Sne__Plan__Node *node = base->node;
-  const bool has_rows = node->operator_case == SNE__PLAN__NODE__OPERATOR_ROW_INPUT;
-  self->input = (has_rows ? node->row_input : node->block_input)->input;
+  switch (node->operator_case) {
+    case SNE__PLAN__NODE__OPERATOR_ROW_INPUT: self->input = node->row_input->input; break;
+    case SNE__PLAN__NODE__OPERATOR_COLUMN_INPUT: self->input = node->column_input->input; break;
+    default: self->input = node->block_input->input;
+  }
   self->stream = (sne_stream){
       .host = base->context->host, .handle = SNE_NO_HANDLE, .buffer.memory = &base->memory};
   return SNE_OK;
@@ -41,11 +46,12 @@ static sne_status next_stream(stream_input *self) {
   return SNE_OK;
 }
 
-static sne_status next_from_rows(sne_operator *base, sne_batch *batch) {
+static sne_status next_from_host(sne_operator *base, sne_batch *batch) {
   stream_input *self = (stream_input *)base;
+  const bool has_rows = base->node->operator_case == SNE__PLAN__NODE__OPERATOR_ROW_INPUT;
   while (!self->has_ended) {
-    SNE_TRY(sne_unsafe_rows_next(&self->stream, base->types, base->column_count, &base->scratch,
-                                 batch));
+    SNE_TRY((has_rows ? sne_unsafe_rows_next : sne_host_columns_next)(
+        &self->stream, base->types, base->column_count, &base->scratch, batch));
     if (batch->count) break;
     SNE_TRY(next_stream(self));
   }
@@ -107,7 +113,9 @@ static sne_status take_filter(sne_operator *base, uint32_t column, const sne_key
 }
 
 const sne_operator_class sne_row_input_class = {
-    .size = sizeof(stream_input), .open = open_input, .next = next_from_rows};
+    .size = sizeof(stream_input), .open = open_input, .next = next_from_host};
+const sne_operator_class sne_column_input_class = {
+    .size = sizeof(stream_input), .open = open_input, .next = next_from_host};
 const sne_operator_class sne_block_input_class = {.size = sizeof(stream_input),
                                                   .open = open_input,
                                                   .next = next_from_blocks,

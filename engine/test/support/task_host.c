@@ -132,7 +132,8 @@ static sne_status read_file(void *self, uint32_t input, uint64_t offset, void *b
   return SNE_OK;
 }
 
-static sne_status open_split_rows(void *self, SNE_UNUSED uint32_t input, sne_handle *stream) {
+static sne_status open_split_rows(void *self, SNE_UNUSED uint32_t input, SNE_UNUSED bool is_resumed,
+                                  sne_handle *stream) {
   MAY_FAIL(self);
   *stream = add_file(self, inputs[FEW], false);
   return SNE_OK;

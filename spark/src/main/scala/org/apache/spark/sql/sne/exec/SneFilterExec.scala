@@ -64,6 +64,16 @@ object SneFilterExec extends PredicateHelper {
       case scan: SneScanExec if safe.nonEmpty =>
         val filtered = scan.copy(conditions = scan.conditions ++ safe)
         fallible.reduceOption(And).fold[SparkPlan](filtered)(SneFilterExec(_, filtered))
+      // Spark puts `_metadata` together below the filter, and Delta Lake always asks for it.
+      case SneProjectExec(columns, scan: SneScanExec)
+          if fallible.isEmpty && columns.forall(_.deterministic) &&
+            filter.references.subsetOf(scan.outputSet) =>
+        val filtered = scan.copy(conditions = scan.conditions ++ safe)
+        val named = columns.zip(filter.output).map {
+          case (_: Attribute, output) => output
+          case (computed, _) => computed
+        }
+        SneProjectExec(named, filtered)
       case child => SneFilterExec((safe ++ fallible).reduce(And), child)
     }
   }

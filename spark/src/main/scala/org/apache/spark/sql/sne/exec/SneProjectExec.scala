@@ -2,6 +2,7 @@ package org.apache.spark.sql.sne.exec
 
 import org.apache.spark.sql.catalyst.expressions.{Attribute, NamedExpression}
 import org.apache.spark.sql.execution.{ProjectExec, SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanExecBase
 import org.apache.spark.sql.sne.scan.SneScanExec
 import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
 
@@ -35,9 +36,17 @@ object SneProjectExec {
     case lower: SneProjectExec if picksEachOnce(project.projectList, lower) =>
       val chosen = project.projectList.map(lower.output.indexOf(_)).map(lower.projectList)
       from(ProjectExec(chosen, lower.child))
+    case lower: SneProjectExec if lower.projectList.exists(isUnread(_, project)) =>
+      val narrowed = ProjectExec(lower.projectList.filterNot(isUnread(_, project)), lower.child)
+      from(ProjectExec(project.projectList, from(narrowed)))
+    // Spark counts on this projection to make UnsafeRows of a connector's rows.
+    case scan: DataSourceV2ScanExecBase => SneProjectExec(project.projectList, scan)
     case child if child.output == project.projectList => child
     case child => SneProjectExec(project.projectList, child)
   }
+
+  private def isUnread(column: NamedExpression, above: ProjectExec): Boolean =
+    column.deterministic && !above.references.contains(column.toAttribute)
 
   /** A second copy of a non-deterministic column would have other values. */
   private def picksEachOnce(columns: Seq[NamedExpression], lower: SparkPlan): Boolean =

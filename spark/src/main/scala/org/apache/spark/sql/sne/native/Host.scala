@@ -58,7 +58,8 @@ private[native] final class Host(
   def readFile(input: Int, offset: Long, address: Long, size: Long): Unit =
     inputs(input).readFile(offset, Engine.buffer(address, size))
 
-  def openSplitRows(input: Int): Long = add(streams, inputs(input).openSplitRows())
+  def openSplitRows(input: Int, isResumed: Boolean): Long =
+    add(streams, inputs(input).openSplitRows(isResumed))
 
   def createSpill(): Long = add(spills, new SpillFile)
 

@@ -8,6 +8,7 @@ import org.apache.spark.sql.catalyst.trees.TreeNodeTag
 import org.apache.spark.sql.catalyst.trees.TreePattern.{IN_SUBQUERY_EXEC, PLAN_EXPRESSION}
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AdaptiveSparkPlanExec, ShuffleQueryStageExec}
+import org.apache.spark.sql.execution.datasources.v2.BatchScanExec
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, Exchange}
 import org.apache.spark.sql.execution.joins.{BroadcastHashJoinExec, BroadcastNestedLoopJoinExec}
 import org.apache.spark.sql.sne.exchange.{
@@ -16,7 +17,7 @@ import org.apache.spark.sql.sne.exchange.{
   SneSubqueryBroadcastExec
 }
 import org.apache.spark.sql.sne.exec.{PreviewExec, SneBroadcastHashJoinExec}
-import org.apache.spark.sql.sne.scan.SneScanExec
+import org.apache.spark.sql.sne.scan.{SneScanExec, V2Source}
 import org.apache.spark.sql.sne.shims.PlanShims.maxBroadcastBytes
 import org.apache.spark.sql.sne.stage.SneExec
 import org.apache.spark.sql.sne.translate.ExpressionSupport
@@ -79,6 +80,7 @@ private[sne] object ReadSmallTablesInPlace {
   private def isLocal(table: SparkPlan): Boolean = table.exists {
     case scan: FileSourceScanExec =>
       scan.relation.location.rootPaths.forall(_.toUri.getScheme == "file")
+    case scan: BatchScanExec => V2Source.of(scan).exists(_.files.forall(_.isLocal))
     case _ => false
   }
 
@@ -116,11 +118,17 @@ private[sne] object ReadSmallTablesInPlace {
     case _ if plan.expressions.exists(ExpressionSupport.bridged(_).nonEmpty) => false
     case _: ProjectExec | _: FilterExec => isSmallTable(plan.children.head)
     case scan: FileSourceScanExec =>
-      val size = scan.relation.location.sizeInBytes
-      size <= plan.conf.autoBroadcastJoinThreshold &&
-      size < maxBroadcastBytes(plan.conf) / Expansion && fileCount(scan) <= MaxFiles
+      isSmall(scan.relation.location.sizeInBytes, plan) && fileCount(scan) <= MaxFiles
+    case scan: BatchScanExec =>
+      V2Source.of(scan).map(_.files.take(MaxFiles + 1).toList).exists { files =>
+        isSmall(files.map(_.size).sum, plan) && files.length <= MaxFiles
+      }
     case _ => false
   }
+
+  private def isSmall(size: Long, plan: SparkPlan): Boolean =
+    size <= plan.conf.autoBroadcastJoinThreshold &&
+      size < maxBroadcastBytes(plan.conf) / Expansion
 
   /** Listing may ask a metastore, so the count stays on the table's node, which re-planning keeps. */
   private def fileCount(scan: FileSourceScanExec): Int = {

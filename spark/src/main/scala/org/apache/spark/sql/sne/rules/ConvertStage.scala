@@ -5,6 +5,7 @@ import org.apache.spark.sql.catalyst.rules.Rule
 import org.apache.spark.sql.execution.{ColumnarRule, SparkPlan}
 import org.apache.spark.sql.sne.exec.PreviewExec
 import org.apache.spark.sql.sne.rewrite.{PostponeLargeShuffles, ReadSmallTablesInPlace}
+import org.apache.spark.sql.sne.scan.SneColumnarInputExec
 
 /**
  * Makes a plan native just before it runs, when Spark has finished rearranging it. Under adaptive
@@ -22,5 +23,9 @@ final class ConvertStage(session: SparkSession) extends ColumnarRule {
         else native
       }
     }
+  }
+
+  override def postColumnarTransitions: Rule[SparkPlan] = new Rule[SparkPlan] {
+    override def apply(plan: SparkPlan): SparkPlan = SneColumnarInputExec.insert(plan)
   }
 }

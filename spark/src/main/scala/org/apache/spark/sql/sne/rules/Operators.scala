@@ -6,14 +6,14 @@ import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, TableCacheQu
 import org.apache.spark.sql.execution.aggregate._
 import org.apache.spark.sql.execution.command.DataWritingCommandExec
 import org.apache.spark.sql.execution.datasources.WriteFilesExecBase
-import org.apache.spark.sql.execution.datasources.v2.V2CommandExec
+import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, V2CommandExec}
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins._
 import org.apache.spark.sql.execution.window.{WindowExec, WindowGroupLimitExec}
 import org.apache.spark.sql.sne.exchange.Exchanges
 import org.apache.spark.sql.sne.exec._
 import org.apache.spark.sql.sne.python.PythonOperators
-import org.apache.spark.sql.sne.scan.SneScanExec
+import org.apache.spark.sql.sne.scan.{ScanSource, SneScanExec}
 import org.apache.spark.sql.sne.shims.MinorShims
 import org.apache.spark.sql.sne.stage.SneExec
 import org.apache.spark.sql.sne.translate.{Columns, ExpressionSupport}
@@ -28,7 +28,7 @@ private[rules] object Operators {
 
   /** Whether the node is no work of the engine's: a command, a JVM source or Spark's plumbing. */
   def isExempt(plan: SparkPlan): Boolean = plan match {
-    case scan: FileSourceScanExec => !SneScanExec.isPlainParquet(scan)
+    case _: FileSourceScanExec | _: BatchScanExec => ScanSource.of(plan).isEmpty
     case _: DataWritingCommandExec | _: WriteFilesExecBase | _: V2CommandExec => true
     case _: AQEShuffleReadExec | _: CollectTailExec | _: SneExec => true
     case NativeLeaf(_) => false
@@ -53,7 +53,7 @@ private[rules] object Operators {
 
   /** The native form of a node that was not refused, over the same children. */
   def native(plan: SparkPlan): SparkPlan = plan match {
-    case scan: FileSourceScanExec => SneScanExec(scan, Nil)
+    case _: FileSourceScanExec | _: BatchScanExec => SneScanExec.from(plan)
     case NativeLeaf(leaf) => leaf
     case sample: SampleExec => SneSampleExec(sample)
     case fewer: CoalesceExec => SneCoalesceExec(fewer.numPartitions, fewer.child)
@@ -76,7 +76,7 @@ private[rules] object Operators {
   }
 
   private def ownRefusal(plan: SparkPlan): Option[String] = plan match {
-    case scan: FileSourceScanExec => SneScanExec.refusal(scan)
+    case _: FileSourceScanExec | _: BatchScanExec => Columns.refusal(plan.output)
     case NativeLeaf(_) | _: CoalesceExec => None
     case sample: SampleExec => SneSampleExec.refusal(sample)
     case filter: FilterExec => ExpressionSupport.refusal(filter.condition)

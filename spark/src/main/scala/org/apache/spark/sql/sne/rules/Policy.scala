@@ -8,6 +8,7 @@ import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.aggregate.BaseAggregateExec
 import org.apache.spark.sql.sne.SneConf
 import org.apache.spark.sql.sne.native.NativeLibrary
+import org.apache.spark.sql.sne.scan.Connectors
 
 /** What the session's settings allow, as they stand while one plan is made. */
 private[sne] final case class Policy(
@@ -32,9 +33,9 @@ private[sne] final case class Policy(
     case _ => Nil
   })
 
-  /** Fails, unless Spark may run what SNE cannot. */
+  /** Fails, unless Spark may run what SNE cannot. It always may in a connector's own queries. */
   def requireFallback(problem: => String): Unit =
-    if (!allowsFallback) {
+    if (!allowsFallback && !Connectors.isCaller) {
       throw new UnsupportedOperationException(
         s"$problem. Set ${SneConf.Fallback.key}=true to let Spark run it.")
     }

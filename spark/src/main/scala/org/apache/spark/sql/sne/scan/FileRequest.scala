@@ -2,8 +2,7 @@ package org.apache.spark.sql.sne.scan
 
 import org.apache.spark.sql.catalyst.{FileSourceOptions, InternalRow}
 import org.apache.spark.sql.catalyst.util.{ArrayData, MapData, ResolveDefaultColumns}
-import org.apache.spark.sql.execution.FileSourceScanExec
-import org.apache.spark.sql.execution.datasources.VariantMetadata
+import org.apache.spark.sql.execution.datasources.{HadoopFsRelation, VariantMetadata}
 import org.apache.spark.sql.execution.datasources.parquet.{
   ParquetFileFormat,
   ParquetOptions,
@@ -17,9 +16,7 @@ import org.apache.spark.sql.sne.translate.{ExpressionBuilder, Literals, Types}
 import org.apache.spark.sql.types._
 
 /** What a scan asks of each file, and the settings under which Spark would read it. */
-private[scan] final class FileRequest(scan: FileSourceScanExec) {
-  private val relation = scan.relation
-  private val schema = scan.requiredSchema
+private[scan] final class FileRequest(relation: HadoopFsRelation, schema: StructType) {
   private val settings = SessionStateHelper.getSqlConf(relation.sparkSession)
 
   /** Whether Spark would use parquet-mr's reader of rows, and not its own vectorised one. */

@@ -36,6 +36,8 @@ private[scan] object HadoopSettings {
       size > MaxKept
   }
 
+  def isStockLocal(fileSystem: Class[_]): Boolean = StockLocalFileSystems(fileSystem.getName)
+
   def apply(context: SparkContext, configuration: Configuration): HadoopSettings = {
     val entries = new JHashMap[String, String](2 * configuration.size)
     configuration.forEach { entry =>
@@ -47,7 +49,7 @@ private[scan] object HadoopSettings {
         _ =>
           new HadoopSettings(
             SerializableConfiguration.broadcast(context, configuration),
-            StockLocalFileSystems(FileSystem.getFileSystemClass("file", configuration).getName)))
+            isStockLocal(FileSystem.getFileSystemClass("file", configuration))))
     }
   }
 }

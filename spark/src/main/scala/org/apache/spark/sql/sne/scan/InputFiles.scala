@@ -50,7 +50,7 @@ private[sne] object InputFiles {
   private def handingOn(plan: SparkPlan, columns: Seq[Attribute]): Option[SparkPlan] = {
     def input = handingOn(plan.children.head, columns)
     val extended = plan.transformExpressionsUp(position.andThen(columns)) match {
-      case scan: FileSourceScanExec if SneScanExec.isPlainParquet(scan) =>
+      case scan: FileSourceScanExec if ParquetSource.accepts(scan) =>
         val relation = scan.relation
         val knowing = relation.copy(fileFormat = new FormatWithInputFile)(relation.sparkSession)
         Some(scan.copy(relation = knowing, output = scan.output ++ columns))

@@ -14,8 +14,7 @@ import org.apache.spark.sql.types.{DoubleType, FloatType, StructType}
  * Has Spark list, prune, split and pack a scan's files. That code is private to its scan, which is
  * therefore run with a format of ours.
  */
-private[scan] final class Listing(original: FileSourceScanExec, request: FileRequest) {
-  private val format = new FormatForSplits(request)
+private[scan] final class Listing(original: FileSourceScanExec, format: FormatForSplits) {
 
   /** Its driver metrics count the files. */
   val scan: FileSourceScanExec = {
@@ -38,9 +37,15 @@ private[scan] final class Listing(original: FileSourceScanExec, request: FileReq
 }
 
 /** Notes the Hadoop configuration that Spark would read with, and gives rows, not batches. */
-private final class FormatForSplits(@transient private val request: FileRequest)
-    extends FormatWithInputFile {
+private[scan] abstract class FormatForSplits extends FormatWithInputFile {
   @transient var hadoop: HadoopSettings = _
+
+  protected def forRows(options: Map[String, String]): Map[String, String] =
+    options + (FileFormat.OPTION_RETURNING_BATCH -> "false")
+}
+
+private[scan] final class ParquetForSplits(@transient private val request: FileRequest)
+    extends FormatForSplits {
 
   override def buildReaderWithPartitionValues(
       session: SparkSession,
@@ -57,7 +62,7 @@ private final class FormatForSplits(@transient private val request: FileRequest)
       partitionSchema,
       requiredSchema,
       pushed,
-      options + (FileFormat.OPTION_RETURNING_BATCH -> "false"),
+      forRows(options),
       new Configuration(hadoopConf))
 
     // An engine that gives up midway needs every row, to count off those it has dealt with.

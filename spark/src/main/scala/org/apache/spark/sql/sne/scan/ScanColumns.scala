@@ -3,7 +3,6 @@ package org.apache.spark.sql.sne.scan
 import scala.collection.mutable
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.translate.Types
 
@@ -11,11 +10,11 @@ import org.apache.spark.sql.sne.translate.Types
  * The columns that the engine reads so that `expressions`, over the output of Spark's scan, can be
  * computed. A field of a struct is a column of its own, so that the struct is never put together.
  */
-private[scan] final class ScanColumns(files: FileSourceScanExec, expressions: Seq[Expression]) {
+private[scan] final class ScanColumns(source: ScanSource, expressions: Seq[Expression]) {
   import ScanColumns.{Column, FieldOfColumn}
 
-  private val input = AttributeSeq(files.output)
-  private val fileColumnCount = files.requiredSchema.length
+  private val input = AttributeSeq(source.plan.output)
+  private val fileColumnCount = source.fileColumnCount
   private val byPath = mutable.LinkedHashMap.empty[List[Int], Column]
 
   /** The same expressions over [[attributes]]. */
@@ -34,12 +33,9 @@ private[scan] final class ScanColumns(files: FileSourceScanExec, expressions: Se
   def definitions: Seq[Expression] =
     (ofFile ++ ofSplit).map(column => BindReferences.bindReference(column.definition, input))
 
-  def constants: Seq[SplitConstant] = ofSplit.map { column =>
-    val position = column.path.head - fileColumnCount
-    val dataType = column.attribute.dataType
-    if (position < files.relation.partitionSchema.length) PartitionValue(position, dataType)
-    else FileProperty(files.output(column.path.head).name, dataType)
-  }
+  /** The columns that follow the file's, each with its position among those in Spark's scan. */
+  def constants: Seq[(Attribute, Int)] =
+    ofSplit.map(column => (column.attribute, column.path.head - fileColumnCount))
 
   def addTo(scan: proto.Scan.Builder): Unit = {
     for (column <- ofFile) {

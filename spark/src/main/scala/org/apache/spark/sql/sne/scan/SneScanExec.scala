@@ -6,33 +6,25 @@ import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.catalyst.util.{toPrettySQL, truncatedString}
-import org.apache.spark.sql.execution.{
-  ExplainUtils,
-  FileSourceScanExec,
-  FilterExec,
-  LeafExecNode,
-  SparkPlan
-}
-import org.apache.spark.sql.execution.datasources.parquet.ParquetFileFormat
+import org.apache.spark.sql.execution.{ExplainUtils, FilterExec, LeafExecNode, SparkPlan}
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.sne.native.Counter
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.scan.ScanColumns.FieldOfColumn
 import org.apache.spark.sql.sne.stage.{Fragment, SneExec, StageBuilder}
-import org.apache.spark.sql.sne.translate.Columns
 import org.apache.spark.util.Utils
 
 /**
  * Reads Parquet files natively, in the partitions that Spark's scan would have.
  *
- * @param files Spark's scan, without any subquery: rules only see those in this node's own fields
+ * @param source has no subquery: rules only see those in this node's own fields
  * @param conditions applied exactly; all are deterministic and cannot fail
- * @param unused positions in the output of `files` that are not handed on
+ * @param unused positions in the output of Spark's scan that are not handed on
  * @param fields fields of its structs, which are handed on after those
  * @param isWhole whether it is one input that every task has, instead of a partition for each
  */
 case class SneScanExec(
-    files: FileSourceScanExec,
+    source: ScanSource,
     partitionFilters: Seq[Expression],
     conditions: Seq[Expression],
     unused: Set[Int],
@@ -42,10 +34,9 @@ case class SneScanExec(
     with SneExec
     with PredicateHelper {
 
-  @transient private lazy val request = new FileRequest(files)
-  @transient private lazy val listing =
-    new Listing(files.copy(partitionFilters = partitionFilters), request)
+  @transient private lazy val pruned = source.prunedBy(partitionFilters)
 
+  private def files: SparkPlan = source.plan
   private def outputPositions: Seq[Int] = files.output.indices.filterNot(unused)
 
   /** A filter knows which columns it leaves without nulls. */
@@ -55,8 +46,8 @@ case class SneScanExec(
   }
 
   override def producedAttributes: AttributeSet = files.outputSet ++ outputSet
-  override def outputPartitioning: Partitioning = files.outputPartitioning
-  override def outputOrdering: Seq[SortOrder] = listing.scan.outputOrdering
+  override def outputPartitioning: Partitioning = pruned.plan.outputPartitioning
+  override def outputOrdering: Seq[SortOrder] = pruned.outputOrdering
 
   /** The same scan, handing on only these columns. */
   def keeping(columns: AttributeSet): SneScanExec = copy(
@@ -85,25 +76,25 @@ case class SneScanExec(
   override protected def extraCounters: Seq[Counter] =
     List(Counter.IoBytes, Counter.PrunedRows, Counter.KeyFilteredRows, Counter.HostRows)
 
-  override protected def extraMetrics: Map[String, SQLMetric] = listing.scan.driverMetrics
+  override protected def extraMetrics: Map[String, SQLMetric] = pruned.driverMetrics
 
   override def addTo(stage: StageBuilder): Fragment = {
     val wanted = outputPositions.map(files.output) ++ fields.map(_.child)
-    val columns = new ScanColumns(files, wanted ++ conditions.flatMap(splitConjunctivePredicates))
+    val columns = new ScanColumns(source, wanted ++ conditions.flatMap(splitConjunctivePredicates))
     val (results, conjuncts) = columns.flattened.splitAt(wanted.length)
     val (late, early) = conjuncts.partition(_.references.exists(columns.untestable.contains))
     val read = (results ++ late).flatMap(_.references).distinctBy(_.exprId)
 
     val scan = proto.Scan.newBuilder()
-    request.addTo(scan, stage.expressions)
+    pruned.addRequest(scan, stage.expressions)
     columns.addTo(scan)
     val positions = AttributeSeq(columns.attributes)
     read.foreach(column => scan.addOutput(positions.indexOf(column.exprId)))
     ScanConditions.addTo(scan, early, columns.attributes, stage.expressions)
-    val source = addSource(stage, scan, columns, read)
-    val filtered = late.reduceOption(And).fold(source) { condition =>
+    val rows = addSource(stage, scan, pruned.splits(columns, conjuncts), read)
+    val filtered = late.reduceOption(And).fold(rows) { condition =>
       val filter = proto.Filter.newBuilder().setCondition(stage.expressions.add(condition, read))
-      stage.unary(this, source, read)(_.setFilter(filter))
+      stage.unary(this, rows, read)(_.setFilter(filter))
     }
     stage.results(this, filtered, results, output)
   }
@@ -111,28 +102,17 @@ case class SneScanExec(
   private def addSource(
       stage: StageBuilder,
       scan: proto.Scan.Builder,
-      columns: ScanColumns,
+      splits: Splits,
       read: Seq[Attribute]): Fragment = {
-    val partitions = listing.rdd.filePartitions
-    val access = SplitAccess(
-      columns.constants,
-      listing.hadoop,
-      new SparkSplitReader(listing.rdd, columns.definitions),
-      isLeftToSpark = request.reasonForSpark.nonEmpty,
-      request.ignoresDamage)
     def configure(node: proto.Node.Builder, input: Int) = node.setScan(scan.setInput(input))
-    if (isWhole) {
-      val splits = new AllSplits(partitions.flatMap(_.files).toArray, access)
-      stage.sharedSource(this, read, splits)(configure)
-    } else {
-      stage.source(this, read, new SplitRDD(sparkContext, partitions, access))(configure)
-    }
+    if (isWhole) stage.sharedSource(this, read, new AllSplits(splits))(configure)
+    else stage.source(this, read, new SplitRDD(sparkContext, splits))(configure)
   }
 
   override protected def doCanonicalize(): SparkPlan = {
     val pruning = partitionFilters.filterNot(_ == DynamicPruningExpression(Literal.TrueLiteral))
     SneScanExec(
-      files.canonicalized.asInstanceOf[FileSourceScanExec],
+      source.canonicalized,
       QueryPlan.normalizePredicates(pruning, files.output),
       QueryPlan.normalizePredicates(conditions, files.output),
       unused,
@@ -143,8 +123,7 @@ case class SneScanExec(
       isWhole)
   }
 
-  override def nodeName: String =
-    ("SneScan" +: "parquet" +: files.tableIdentifier.map(_.unquotedString).toList).mkString(" ")
+  override def nodeName: String = s"SneScan ${source.name}"
 
   override def simpleString(maxFields: Int): String = {
     val columns = truncatedString(output, "[", ",", "]", maxFields)
@@ -163,31 +142,15 @@ case class SneScanExec(
     val filters = List("Conditions" -> conditions, "PartitionFilters" -> partitionFilters).collect {
       case (name, list) if list.nonEmpty => name -> list.mkString("[", ", ", "]")
     }
-    val ofFiles = List("Bucketed", "SelectedBucketsCount", "Location", "ReadSchema").flatMap {
-      name =>
-        files.metadata.get(name).map(name -> _)
-    }
-    val reader = request.reasonForSpark.map("DecodedBySpark" -> _)
-    (filters ++ ofFiles ++ reader).map { case (name, text) =>
+    (filters ++ source.details).map { case (name, text) =>
       s"$name: ${Utils.redact(conf.stringRedactionPattern, text)}"
     }
   }
 }
 
 object SneScanExec {
-  def apply(scan: FileSourceScanExec, conditions: Seq[Expression]): SneScanExec = {
-    val static = scan.dataFilters.filterNot(_.exists(_.isInstanceOf[PlanExpression[_]]))
-    val files = scan.copy(partitionFilters = Nil, dataFilters = static)
-    SneScanExec(files, scan.partitionFilters, conditions, Set.empty)
+  def from(scan: SparkPlan): SparkPlan = ScanSource.of(scan).fold(scan) { whole =>
+    val (source, partitionFilters) = whole.withoutSubqueries
+    SneScanExec(source, partitionFilters, Nil, Set.empty)
   }
-
-  /** A subclass of the format, such as a table format's, may read its files differently. */
-  def isPlainParquet(scan: FileSourceScanExec): Boolean = {
-    val format = scan.relation.fileFormat.getClass
-    format == classOf[ParquetFileFormat] || format == classOf[FormatWithInputFile]
-  }
-
-  def refusal(scan: FileSourceScanExec): Option[String] =
-    if (isPlainParquet(scan)) Columns.refusal(scan.output)
-    else Some(s"the format ${scan.relation.fileFormat.getClass.getName} is read by Spark")
 }

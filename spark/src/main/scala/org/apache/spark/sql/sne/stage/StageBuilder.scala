@@ -172,7 +172,7 @@ final class StageBuilder {
   }
 
   private def rowSource(output: Seq[Attribute], rows: RDD[InternalRow]): Fragment =
-    source(null, output, new RowInputRDD(rows, output.map(_.dataType).toArray)) { (node, input) =>
+    source(null, output, SparkInputRDD.ofRows(rows, output)) { (node, input) =>
       node.setRowInput(StreamInput.newBuilder().setInput(input))
     }
 

@@ -25,8 +25,9 @@ trait TaskInput {
   def readFile(offset: Long, buffer: ByteBuffer): Unit =
     throw SparkException.internalError(s"$this has no file to read at $offset into $buffer")
 
-  /** For a scan: Spark's own reading of the current split, as a stream of rows. */
-  def openSplitRows(): HostStream = throw SparkException.internalError(s"$this has no splits")
+  /** For a scan: Spark's own reading of the current split, as rows. All of them, if `isResumed`. */
+  def openSplitRows(isResumed: Boolean): HostStream =
+    throw SparkException.internalError(s"$this has no split to read (resumed: $isResumed)")
 
   /** Called once: after the last stream, or when the native task ends before that. */
   def close(): Unit = ()
