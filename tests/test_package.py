@@ -14,7 +14,7 @@ from pyspark.sql import SparkSession
 
 import sne
 from applications import QUICK_JIT, new_process
-from sne import jars
+from sne import activation, jars
 from sne.settings import ENGINE, LOOPBACK, QUIET
 from sne.workspace import ROOT
 
@@ -88,6 +88,17 @@ def test_other_jars_stay(install, tmp_path, monkeypatch, defaults, on_builder, a
     assert builder.getOrCreate()[-3:] == ["--jars", ",".join([*kept, jar]), "pyspark-shell"]
     assert builder._options.get("spark.jars") == (on_builder and f"{on_builder},{jar}")
     assert os.environ["PYSPARK_SUBMIT_ARGS"] == before
+
+
+def test_pyspark_3_is_told_of_the_extension(install, tmp_path, monkeypatch):
+    install("2.12-3.5.9")
+    monkeypatch.setattr(activation, "_MUST_NAME_LOADER", True)
+    monkeypatch.setattr(SparkContext, "_active_spark_context", None)
+    (tmp_path / "conf" / "spark-defaults.conf").write_text("spark.sql.extensions other.Extension")
+    builder = SparkSession.builder
+    builder.getOrCreate = lambda: builder._options["spark.sql.extensions"]
+    listed = sne.enable(sne.enable(builder)).getOrCreate()
+    assert listed == "other.Extension,org.apache.spark.sql.sne.SneLoader"
 
 
 def quiet_builder():

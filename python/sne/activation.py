@@ -7,7 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from pyspark import SparkContext
+import pyspark
+from pyspark import SparkConf, SparkContext
 from pyspark.sql import SparkSession
 
 from sne.errors import SneError, UnsupportedSparkError
@@ -16,6 +17,10 @@ from sne.settings import ENGINE
 from sne.submit import launch_settings, launching_with
 
 _JARS = "spark.jars"
+_EXTENSIONS = "spark.sql.extensions"
+_LOADER = "org.apache.spark.sql.sne.SneLoader"
+# PySpark 3 makes its session without looking for extensions in the jars.
+_MUST_NAME_LOADER = pyspark.__version__.startswith("3.")
 _OWN_CLASS = "org/apache/spark/sql/sne/SneConf.class"
 
 
@@ -37,6 +42,8 @@ def enable(builder: SparkSession.Builder) -> SparkSession.Builder:
 
 def _start(builder: SparkSession.Builder, start: Callable[[], SparkSession]) -> SparkSession:
     missing = _missing_jar(builder)
+    if _MUST_NAME_LOADER and not _is_remote(builder):
+        _name_loader(builder, is_running=missing is None)
     if missing is None:
         return start()
     # PySpark gives executors the builder's list if it has one, even in place of the jars of
@@ -50,17 +57,36 @@ def _start(builder: SparkSession.Builder, start: Callable[[], SparkSession]) -> 
 
 def _missing_jar(builder: SparkSession.Builder) -> Path | None:
     """The jar that the JVM has to start with; None if that is not up to this process."""
-    if str(builder._options.get("spark.remote", os.environ.get("SPARK_REMOTE"))).startswith("sc:"):
+    if _is_remote(builder):
         return None
     if SparkContext._gateway is None and "PYSPARK_GATEWAY_PORT" not in os.environ:
         return jar()
     if _jvm_has_jar():
         return None
+    extension = f" --conf {_EXTENSIONS}={_LOADER}" if _MUST_NAME_LOADER else ""
     raise SneError(
         "Spark's JVM is already running without SNE, and cannot load it now. Call sne.enable "
         "before the first SparkSession or SparkContext is made (in a notebook, restart the "
-        f"kernel), or start spark-submit or pyspark with --jars {jar()}"
+        f"kernel), or start spark-submit or pyspark with --jars {jar()}{extension}"
     )
+
+
+def _is_remote(builder: SparkSession.Builder) -> bool:
+    url = builder._options.get("spark.remote", os.environ.get("SPARK_REMOTE", ""))
+    return str(url).startswith("sc:")
+
+
+def _name_loader(builder: SparkSession.Builder, *, is_running: bool) -> None:
+    context = SparkContext._active_spark_context
+    if context:
+        listed = context._conf.get(_EXTENSIONS)
+    elif is_running:
+        listed = builder._options.get(_EXTENSIONS, SparkConf().get(_EXTENSIONS))
+    else:
+        listed = builder._options.get(_EXTENSIONS, launch_settings({}).get(_EXTENSIONS))
+    if _LOADER not in (listed or ""):
+        assign = context._conf.set if context else builder.config
+        assign(_EXTENSIONS, f"{listed},{_LOADER}" if listed else _LOADER)
 
 
 def _jvm_has_jar() -> bool:
