@@ -184,11 +184,7 @@ sne_status sne_expr_coalesce(sne_expr *expr, const sne_frame *frame, sne_vector 
   SNE_ASSIGN(values, sne_arena_allocate(frame->arena, (size_t)count * expr->type->width));
   SNE_SCRATCH(nulls, frame->arena, count);
   SNE_SCRATCH(is_open, frame->arena, count);
-  if (result->indices) {
-    sne_gather(result->values, expr->type->width, result->indices, count, values);
-  } else {
-    memcpy(values, result->values, (size_t)count * expr->type->width);
-  }
+  sne_vector_copy(result, count, values);
   memcpy(nulls, result->nulls, count);
   for (uint32_t i = 1; i < expr->argument_count && sne_flags_any(nulls, count); i++) {
     memcpy(is_open, nulls, count);

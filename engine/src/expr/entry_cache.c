@@ -117,9 +117,7 @@ static SNE_STATUS append_results(entry_cache *cache, const sne_vector *answers, 
   }
   void *added = (uint8_t *)cache->results + cache->result_count * width;
   memcpy(added, answers->values, count * width);
-  for (uint32_t i = 0; answers->type->storage == SNE_VIEW && i < count; i++) {
-    SNE_TRY(sne_string_keep((sne_string *)added + i, &cache->arena));
-  }
+  if (answers->type->storage == SNE_VIEW) SNE_TRY(sne_strings_keep(added, count, &cache->arena));
   cache->result_count += count;
   return SNE_OK;
 }

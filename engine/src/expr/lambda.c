@@ -10,6 +10,7 @@
 #include "expr/node.h"
 #include "function/nested/lists.h"
 #include "function/passes.h"
+#include "vector/selection.h"
 
 #define CAPTURED_BYTES (2 * SNE_MB)
 
@@ -98,8 +99,8 @@ static SNE_STATUS get_body_for_all(sne_expr *expr, const sne_batch *all, uint32_
     SNE_TRY(get_body(expr, &batch, passing, &part));
     memcpy(values + (size_t)first * type->width, part.values, (size_t)batch.count * type->width);
     memcpy(nulls + first, sne_flags_or_none(part.nulls), batch.count);
-    for (uint32_t i = 0; type->storage == SNE_VIEW && i < batch.count; i++) {
-      SNE_TRY(sne_string_keep((sne_string *)values + first + i, arena));
+    if (type->storage == SNE_VIEW) {
+      SNE_TRY(sne_strings_keep((sne_string *)values + first, batch.count, arena));
     }
   }
   *result = (sne_vector){type, values, sne_flags_any(nulls, all->count) ? nulls : NULL};

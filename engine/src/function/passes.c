@@ -90,11 +90,3 @@ SNE_VECTORISED void sne_blend(const void *values, uint32_t width, const uint8_t 
                               size_t count, void *out) {
   SNE_WITH_WIDTH(width, blend, values, flags, count, out);
 }
-
-SNE_VECTORISED void sne_flags_invert(const uint8_t *flags, size_t count, uint8_t *out) {
-  for (size_t row = 0; row < count; row++) out[row] = flags[row] ^ 1;
-}
-
-SNE_VECTORISED void sne_flags_remove(const uint8_t *removed, size_t count, uint8_t *flags) {
-  for (size_t row = 0; row < count; row++) flags[row] &= ~removed[row];
-}

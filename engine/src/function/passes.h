@@ -50,9 +50,4 @@ SNE_STATUS sne_exact_resized(const sne_vector *flat, size_t count, uint32_t widt
 
 // out[i] = flags[i] ? values[i] : out[i]
 void sne_blend(const void *values, uint32_t width, const uint8_t *flags, size_t count, void *out);
-// `out` may be `flags`.
-void sne_flags_invert(const uint8_t *flags, size_t count, uint8_t *out);
-// Clears the flags that are set in `removed`.
-void sne_flags_remove(const uint8_t *removed, size_t count, uint8_t *flags);
-
 #endif

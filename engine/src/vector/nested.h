@@ -76,6 +76,14 @@ SNE_INLINE bool sne_items_is_null(const sne_items *items, uint32_t index) {
   return index >= items->count || items->null_bits[index / 8] >> index % 8 & 1;
 }
 
+SNE_INLINE bool sne_items_have_null(const sne_items *items) {
+  uint64_t bits = 0;
+  for (const uint8_t *word = items->null_bits; word < items->slots; word += 8) {
+    bits |= sne_load64(word);
+  }
+  return bits;
+}
+
 // Writes the `type->width` bytes of an item that is not null. A string points into its parent.
 SNE_INLINE void sne_items_read(const sne_items *items, uint32_t index, const sne_type *type,
                                void *value) {

@@ -7,14 +7,6 @@ SNE_INLINE const sne_string *value_at(const sne_vector *vector, uint32_t row) {
   return sne_vector_is_null(vector, row) ? &empty : sne_vector_at(vector, row);
 }
 
-SNE_INLINE bool has_nulls(const sne_items *items) {
-  uint64_t bits = 0;
-  for (const uint8_t *word = items->null_bits; word < items->slots; word += 8) {
-    bits |= sne_load64(word);
-  }
-  return bits;
-}
-
 SNE_INLINE void read_or_zero(const sne_items *items, uint32_t index, const sne_type *type,
                              uint8_t *value, uint8_t *is_null) {
   *is_null = sne_items_is_null(items, index);
@@ -46,7 +38,7 @@ sne_status sne_arrays_unpack(const sne_vector *arrays, uint32_t count, sne_arena
   for (uint32_t row = 0; row < count; row++) {
     const sne_items items = sne_array_items(value_at(arrays, row), arrays->type);
     uint8_t *out = values + offsets[row] * width;
-    if (items.slot_width == width && !has_nulls(&items)) {
+    if (items.slot_width == width && !sne_items_have_null(&items)) {
       memcpy(out, items.slots, items.count * width);
       continue;
     }

@@ -77,6 +77,14 @@ SNE_VECTORISED size_t sne_flags_count(const uint8_t *flags, size_t count) {
   return total;
 }
 
+SNE_VECTORISED void sne_flags_invert(const uint8_t *flags, size_t count, uint8_t *out) {
+  for (size_t row = 0; row < count; row++) out[row] = flags[row] ^ 1;
+}
+
+SNE_VECTORISED void sne_flags_remove(const uint8_t *removed, size_t count, uint8_t *flags) {
+  for (size_t row = 0; row < count; row++) flags[row] &= ~removed[row];
+}
+
 SNE_VECTORISED static void unite(const uint8_t *left, const uint8_t *right, size_t count,
                                  uint8_t *restrict either) {
   for (size_t row = 0; row < count; row++) either[row] = left[row] | right[row];

@@ -13,6 +13,10 @@ const uint8_t *sne_flags_or_none(const uint8_t *flags);
 uint32_t sne_flags_to_rows(const uint8_t *flags, uint32_t count, bool wanted, uint32_t *rows);
 bool sne_flags_any(const uint8_t *flags, size_t count);
 size_t sne_flags_count(const uint8_t *flags, size_t count);
+// `out` may be `flags`.
+void sne_flags_invert(const uint8_t *flags, size_t count, uint8_t *out);
+// Clears the flags that are set in `removed`.
+void sne_flags_remove(const uint8_t *removed, size_t count, uint8_t *flags);
 // The union of two sets of flags. NULL stands for the empty set, in the result too.
 SNE_STATUS sne_flags_union(const uint8_t *left, const uint8_t *right, uint32_t count,
                            sne_arena *arena, const uint8_t **either);

@@ -64,11 +64,7 @@ sne_status sne_store_append(sne_store *store, const sne_batch *batch) {
     sne_vector *column = &store->columns[i];
     const uint32_t width = column->type->width;
     void *out = (uint8_t *)column->values + (size_t)store->count * width;
-    if (source->indices) {
-      sne_gather(source->values, width, source->indices, count, out);
-    } else {
-      memcpy(out, source->values, (size_t)count * width);
-    }
+    sne_vector_copy(source, count, out);
     SNE_TRY(append_nulls(store, column, source->nulls, count));
     if (column->type->storage == SNE_VIEW) {
       SNE_TRY(keep_strings(out, source->nulls, count, &store->strings));

@@ -56,6 +56,11 @@ SNE_INLINE SNE_STATUS sne_string_keep(sne_string *string, sne_arena *arena) {
   return SNE_OK;
 }
 
+SNE_INLINE SNE_STATUS sne_strings_keep(sne_string *strings, uint32_t count, sne_arena *arena) {
+  for (uint32_t i = 0; i < count; i++) SNE_TRY(sne_string_keep(&strings[i], arena));
+  return SNE_OK;
+}
+
 SNE_INLINE bool sne_string_equal(const sne_string *left, const sne_string *right) {
   if (left->words[0] != right->words[0]) return false;
   if (left->words[1] == right->words[1]) return true;

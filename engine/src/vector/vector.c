@@ -20,6 +20,14 @@ sne_vector sne_vector_slice(const sne_vector *vector, uint32_t offset) {
   return slice;
 }
 
+void sne_vector_copy(const sne_vector *vector, uint32_t count, void *out) {
+  if (vector->indices) {
+    sne_gather(vector->values, vector->type->width, vector->indices, count, out);
+  } else {
+    memcpy(out, vector->values, (size_t)count * vector->type->width);
+  }
+}
+
 sne_status sne_vector_flatten(const sne_vector *vector, uint32_t count, sne_arena *arena,
                               sne_vector *flat) {
   if (!vector->indices) {

@@ -52,6 +52,9 @@ SNE_INLINE const void *sne_vector_at(const sne_vector *vector, size_t row) {
 // The rows from `offset` on.
 sne_vector sne_vector_slice(const sne_vector *vector, uint32_t offset);
 
+// Writes the values of the first `count` rows, flat.
+void sne_vector_copy(const sne_vector *vector, uint32_t count, void *out);
+
 // In all that follow, results live in `arena` and go on referring to the inputs, `rows` included.
 // An output may be the same object as an input.
 

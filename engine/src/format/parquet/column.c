@@ -16,14 +16,6 @@ typedef struct block {
   uint32_t base;
 } block;
 
-SNE_INLINE void copy_at(const uint8_t *restrict values, const uint32_t *restrict positions,
-                        uint32_t count, uint8_t *restrict out, uint32_t width) {
-#pragma GCC unroll 4
-  for (size_t i = 0; i < count; i++) {
-    memcpy(out + i * width, values + (size_t)positions[i] * width, width);
-  }
-}
-
 // Gives values of the column's type: those at `offset + positions[i]`.
 static void look_up(const sne_parquet_column *column, const sne_parquet_values *values,
                     uint32_t offset, const uint32_t *restrict positions, uint32_t count,
@@ -36,7 +28,7 @@ static void look_up(const sne_parquet_column *column, const sne_parquet_values *
       ((int64_t *)out)[i] = (int32_t)sne_load32(data + (size_t)positions[i] * 4);
     }
   } else {
-    SNE_WITH_WIDTH(width, copy_at, data, positions, count, out);
+    sne_gather(data, width, positions, count, out);
   }
 }
 

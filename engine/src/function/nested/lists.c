@@ -153,9 +153,7 @@ static SNE_STATUS run_part(sne_call *call, sne_kernel kernel, uint32_t first, ui
   part.nulls = call->nulls ? call->nulls + first : NULL;
   part.own_nulls = part.deferred = NULL;
   SNE_TRY(kernel(&part));
-  for (uint32_t row = 0; call->type->storage == SNE_VIEW && row < count; row++) {
-    SNE_TRY(sne_string_keep((sne_string *)part.values + row, call->scratch));
-  }
+  if (call->type->storage == SNE_VIEW) SNE_TRY(sne_strings_keep(part.values, count, call->scratch));
   uint8_t *flags;
   if (part.own_nulls) {
     SNE_TRY(sne_call_nulls(call, &flags));

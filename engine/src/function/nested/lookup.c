@@ -120,13 +120,6 @@ static SNE_STATUS find(const sne_call *call, const sne_vector *arrays, uint32_t 
   return SNE_OK;
 }
 
-static bool has_null(const sne_items *items) {
-  for (const uint8_t *word = items->null_bits; word < items->slots; word += 8) {
-    if (sne_load64(word)) return true;
-  }
-  return false;
-}
-
 static sne_status array_contains(sne_call *call) {
   uint32_t *found;
   uint8_t *nulls;
@@ -135,7 +128,7 @@ static sne_status array_contains(sne_call *call) {
   for (uint32_t row = 0; row < call->count; row++) {
     const sne_items items = items_of(&call->arguments[0], row);
     SNE_RESULT(uint8_t, call, row) = found[row] != SNE_NO_ELEMENT;
-    nulls[row] |= has_null(&items) & (found[row] == SNE_NO_ELEMENT);
+    nulls[row] |= sne_items_have_null(&items) & (found[row] == SNE_NO_ELEMENT);
   }
   return SNE_OK;
 }

@@ -7,6 +7,7 @@
 
 #include "function/cast/text_cast.h"
 #include "function/exact.h"
+#include "vector/selection.h"
 
 #define MAX_EXACT_POWER 22  // of ten, in a double
 #define TIE_LIMIT 1e14      // below it, a tie has at most 15 digits
