@@ -150,10 +150,7 @@ static SNE_STATUS next_input(hash_join *self, bool *has_input) {
   sne_batch rows;
   if (self->replayed < read_ahead->count) {
     // The views must outlast the scratch.
-    const sne_batch held = sne_store_rows(read_ahead);
-    SNE_TRY(sne_batch_slice(&held, self->replayed,
-                            SNE_MIN(SNE_BATCH_ROWS, held.count - self->replayed),
-                            &self->base.lasting, &rows));
+    SNE_TRY(sne_store_slice(read_ahead, self->replayed, &self->base.lasting, &rows));
     self->replayed += rows.count;
   } else {
     if (read_ahead->count) sne_store_clear(read_ahead);

@@ -37,11 +37,10 @@ static SNE_STATUS write_rows(const sne_join_probe *probe, uint32_t side, const s
 }
 
 static SNE_STATUS write_table(sne_join_spill *spill, uint32_t side, sne_partitions *partitions) {
-  const sne_batch held = sne_store_rows(&spill->tables[side].rows);
-  for (uint32_t first = 0; first < held.count; first += SNE_BATCH_ROWS) {
+  const sne_store *held = &spill->tables[side].rows;
+  for (uint32_t first = 0; first < held->count; first += SNE_BATCH_ROWS) {
     sne_batch rows;
-    SNE_TRY(sne_batch_slice(&held, first, SNE_MIN(SNE_BATCH_ROWS, held.count - first),
-                            &spill->probe->owner->scratch, &rows));
+    SNE_TRY(sne_store_slice(held, first, &spill->probe->owner->scratch, &rows));
     SNE_TRY(write_rows(spill->probe, side, &rows, partitions));
   }
   sne_join_table_clear(&spill->tables[side]);

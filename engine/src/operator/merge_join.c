@@ -165,9 +165,7 @@ static SNE_STATUS load_run(merge_join *self) {
     sne_batch rows;
     SNE_TRY(take(at, at->rows.count - at->used, &self->base.scratch, &rows));
     SNE_TRY(sne_store_append(&self->run->rows, &rows));
-    SNE_TRY(sne_batch_slice(&rows, rows.count - 1, 1, &self->base.scratch, &rows));
-    sne_store_reset(&self->last_row);
-    SNE_TRY(sne_store_append(&self->last_row, &rows));
+    SNE_TRY(sne_store_keep_last(&self->last_row, &rows, &self->base.scratch));
     if (!run_ends_with_null(self)) SNE_TRY(complete_run(self));
   }
   self->phase = PROBING;

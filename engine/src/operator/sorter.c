@@ -138,10 +138,7 @@ sne_status sne_sorter_trim(sne_sorter *sorter) {
     if (batch.count == 0) break;
     SNE_TRY(sne_store_append(&sorter->spare, &batch));
   }
-  const sne_store trimmed = sorter->spare;
-  sorter->spare = sorter->rows;
-  sorter->rows = trimmed;
-  sne_store_reset(&sorter->spare);
+  sne_store_replace(&sorter->rows, &sorter->spare);
   return SNE_OK;
 }
 

@@ -48,10 +48,7 @@ static void narrow_filter(top_n *self) {
 static sne_status tighten_bound(top_n *self) {
   SNE_TRY(sne_sorter_trim(&self->sorter));
   const sne_batch kept = sne_store_rows(&self->sorter.rows);
-  sne_batch last;
-  SNE_TRY(sne_batch_slice(&kept, kept.count - 1, 1, &self->base.scratch, &last));
-  sne_store_reset(&self->bound);
-  SNE_TRY(sne_store_append(&self->bound, &last));
+  SNE_TRY(sne_store_keep_last(&self->bound, &kept, &self->base.scratch));
   if (has_filter(self)) narrow_filter(self);
   return SNE_OK;
 }

@@ -47,12 +47,10 @@ static sne_status spill_batch(window *self, const sne_batch *batch) {
 
 static sne_status spill_buffered(window *self) {
   sne_store *buffered = &self->buffered;
-  const sne_batch all = sne_store_rows(buffered);
-  for (uint32_t row = 0; row < all.count; row += SNE_BATCH_ROWS) {
+  for (uint32_t row = 0; row < buffered->count; row += SNE_BATCH_ROWS) {
     sne_batch batch;
     sne_arena_reset(&self->base.scratch);
-    SNE_TRY(sne_batch_slice(&all, row, SNE_MIN(all.count - row, SNE_BATCH_ROWS),
-                            &self->base.scratch, &batch));
+    SNE_TRY(sne_store_slice(buffered, row, &self->base.scratch, &batch));
     SNE_TRY(spill_batch(self, &batch));
   }
   sne_store_clear(buffered);

@@ -114,11 +114,8 @@ static sne_status trim(group_limit *self) {
   for (uint32_t first = 0; first < count; first += SNE_BATCH_ROWS) {
     SNE_TRY(trim_batch(self, order + first, SNE_MIN(count - first, SNE_BATCH_ROWS)));
   }
-  const sne_store trimmed = self->spare;
-  self->spare = self->candidates;
-  self->candidates = trimmed;
-  sne_store_reset(&self->spare);
-  self->trimmed_count = trimmed.count;
+  sne_store_replace(&self->candidates, &self->spare);
+  self->trimmed_count = self->candidates.count;
   return SNE_OK;
 }
 

@@ -50,18 +50,13 @@ void sne_window_rows_stop(sne_window_rows *rows) {
 // Waits until most rows are released, so that each row is moved about once.
 static sne_status drop_released(sne_window_rows *rows) {
   const uint32_t dropped = SNE_MIN(rows->released, rows->end) - rows->first;
-  const sne_batch all = sne_store_rows(&rows->loaded);
-  if (dropped == 0 || dropped < all.count / 2) return SNE_OK;
-  for (uint32_t row = dropped; row < all.count; row += SNE_BATCH_ROWS) {
+  if (dropped == 0 || dropped < rows->loaded.count / 2) return SNE_OK;
+  for (uint32_t row = dropped; row < rows->loaded.count; row += SNE_BATCH_ROWS) {
     sne_batch kept;
-    SNE_TRY(sne_batch_slice(&all, row, SNE_MIN(all.count - row, SNE_BATCH_ROWS),
-                            &rows->owner->scratch, &kept));
+    SNE_TRY(sne_store_slice(&rows->loaded, row, &rows->owner->scratch, &kept));
     SNE_TRY(sne_store_append(&rows->spare, &kept));
   }
-  const sne_store kept = rows->spare;
-  rows->spare = rows->loaded;
-  rows->loaded = kept;
-  sne_store_reset(&rows->spare);
+  sne_store_replace(&rows->loaded, &rows->spare);
   rows->first += dropped;
   return SNE_OK;
 }

@@ -71,7 +71,5 @@ sne_status sne_order_breaks_mark(sne_order_breaks *breaks, const sne_batch *batc
   }
   if (last_row->count == 0) marks[0] = SNE_BREAK_PARTITION;
 
-  sne_store_reset(last_row);
-  SNE_TRY(sne_batch_slice(&keys, keys.count - 1, 1, scratch, &keys));
-  return sne_store_append(last_row, &keys);
+  return sne_store_keep_last(last_row, &keys, scratch);
 }

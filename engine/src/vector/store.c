@@ -74,6 +74,26 @@ sne_status sne_store_append(sne_store *store, const sne_batch *batch) {
   return SNE_OK;
 }
 
+sne_status sne_store_keep_last(sne_store *store, const sne_batch *batch, sne_arena *scratch) {
+  sne_batch last;
+  SNE_TRY(sne_batch_slice(batch, batch->count - 1, 1, scratch, &last));
+  sne_store_reset(store);
+  return sne_store_append(store, &last);
+}
+
+void sne_store_replace(sne_store *store, sne_store *spare) {
+  const sne_store old = *store;
+  *store = *spare;
+  *spare = old;
+  sne_store_reset(spare);
+}
+
+sne_status sne_store_slice(const sne_store *store, uint32_t first, sne_arena *arena,
+                           sne_batch *slice) {
+  const sne_batch all = sne_store_rows(store);
+  return sne_batch_slice(&all, first, SNE_MIN(all.count - first, SNE_BATCH_ROWS), arena, slice);
+}
+
 void sne_store_reset(sne_store *store) {
   store->count = 0;
   sne_arena_reset(&store->strings);

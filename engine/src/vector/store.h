@@ -25,6 +25,10 @@ SNE_STATUS sne_store_init(sne_store *store, sne_memory *memory, const sne_type *
                           uint32_t column_count);
 // Takes the batch's first `column_count` columns.
 SNE_STATUS sne_store_append(sne_store *store, const sne_batch *batch);
+// Leaves only the last row of a batch, which must have some.
+SNE_STATUS sne_store_keep_last(sne_store *store, const sne_batch *batch, sne_arena *scratch);
+// Gives `store` the rows of `spare`, and leaves that empty, with the arrays of the old rows.
+void sne_store_replace(sne_store *store, sne_store *spare);
 // Drops the rows and frees their memory.
 void sne_store_clear(sne_store *store);
 // Drops the rows and keeps the arrays for the next ones.
@@ -32,9 +36,19 @@ void sne_store_reset(sne_store *store);
 // The bytes held.
 size_t sne_store_size(const sne_store *store);
 
+// What a store may take to add a batch: its arrays double when they are full.
+SNE_INLINE size_t sne_store_growth(const sne_store *store) {
+  const bool will_double = store->capacity - store->count < SNE_BATCH_ROWS;
+  return will_double ? sne_store_size(store) - store->strings.size : 0;
+}
+
 // All rows as one oversized batch, to be cut down by sne_batch_slice or sne_batch_select.
 SNE_INLINE sne_batch sne_store_rows(const sne_store *store) {
   return (sne_batch){store->columns, store->column_count, store->count};
 }
+
+// The rows from `first` on, a batch at most.
+SNE_STATUS sne_store_slice(const sne_store *store, uint32_t first, sne_arena *arena,
+                           sne_batch *slice);
 
 #endif
