@@ -44,8 +44,8 @@ static void random_ordering(fixture *self, ordering *order) {
 static int compare(const ordering *order, const sne_store *left, uint32_t left_row,
                    const sne_store *right, uint32_t right_row) {
   sne_vector left_keys[ID], right_keys[ID];
-  sne_order_keys(order->pointers, order->count, left->columns, left_keys);
-  sne_order_keys(order->pointers, order->count, right->columns, right_keys);
+  sne_order_side(order->pointers, order->count, left->columns, left_keys);
+  sne_order_side(order->pointers, order->count, right->columns, right_keys);
   return sne_order_compare(order->pointers, order->count, left_keys, left_row, right_keys,
                            right_row);
 }
@@ -177,8 +177,8 @@ static void counts_the_bounds_before_each_row(void **state) {
     const sne_store *bounds = check_sort(*state, &order, random_rows(*state, bound_count), false);
     sne_vector row_keys[ID], bound_keys[ID];
     uint32_t positions[500];
-    sne_order_keys(order.pointers, order.count, rows->columns, row_keys);
-    sne_order_keys(order.pointers, order.count, bounds->columns, bound_keys);
+    sne_order_side(order.pointers, order.count, rows->columns, row_keys);
+    sne_order_side(order.pointers, order.count, bounds->columns, bound_keys);
     sne_order_search(order.pointers, order.count, row_keys, rows->count, bound_keys, bound_count,
                      positions);
     for (uint32_t row = 0; row < rows->count; row++) {

@@ -26,12 +26,7 @@ typedef struct hash_join {
 static sne_status open_join(sne_operator *base) {
   hash_join *self = (hash_join *)base;
   SNE_TRY(sne_join_probe_init(&self->probe, base, base->node->hash_join));
-  for (uint32_t side = SNE_LEFT; side <= SNE_RIGHT; side++) {
-    const sne_operator *child = base->children[side];
-    SNE_TRY(
-        sne_store_init(&self->tables[side].rows, &base->memory, child->types, child->column_count));
-  }
-  return SNE_OK;
+  return sne_join_probe_init_tables(&self->probe, self->tables);
 }
 
 static void close_join(sne_operator *base) { sne_shared_release(((hash_join *)base)->shared); }

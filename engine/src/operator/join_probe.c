@@ -57,6 +57,15 @@ sne_status sne_join_probe_init(sne_join_probe *probe, sne_operator *owner,
   return plan->n_condition || plan->n_second_match_error ? bind_tests(probe) : SNE_OK;
 }
 
+sne_status sne_join_probe_init_tables(const sne_join_probe *probe, sne_join_table tables[2]) {
+  for (uint32_t side = SNE_LEFT; side <= SNE_RIGHT; side++) {
+    const sne_join_side *columns = &probe->sides[side];
+    SNE_TRY(sne_store_init(&tables[side].rows, &probe->owner->memory, columns->types,
+                           columns->column_count));
+  }
+  return SNE_OK;
+}
+
 sne_status sne_join_probe_index(sne_join_probe *probe, sne_join_table *table, uint32_t side) {
   sne_operator *owner = probe->owner;
   for (uint32_t first = 0; first == 0 || first < table->rows.count; first += SNE_BATCH_ROWS) {

@@ -69,6 +69,8 @@ typedef struct sne_join_probe {
 
 SNE_STATUS sne_join_probe_init(sne_join_probe *probe, sne_operator *owner,
                                const Sne__Plan__Join *plan);
+// Starts an empty table for each side.
+SNE_STATUS sne_join_probe_init_tables(const sne_join_probe *probe, sne_join_table tables[2]);
 // Indexes a table of one side's rows.
 SNE_STATUS sne_join_probe_index(sne_join_probe *probe, sne_join_table *table, uint32_t side);
 SNE_STATUS sne_join_probe_use(sne_join_probe *probe, const sne_join_table *table, uint32_t side);

@@ -42,11 +42,7 @@ static sne_status open_join(sne_operator *base) {
   static Sne__Plan__SortKey ascending = {.nulls_first = true};
   SNE_SCRATCH(self->order, &base->lasting, self->probe.key_count);
   for (uint32_t key = 0; key < self->probe.key_count; key++) self->order[key] = &ascending;
-  for (uint32_t side = SNE_LEFT; side <= SNE_RIGHT; side++) {
-    const sne_operator *child = base->children[side];
-    SNE_TRY(
-        sne_store_init(&self->tables[side].rows, &base->memory, child->types, child->column_count));
-  }
+  SNE_TRY(sne_join_probe_init_tables(&self->probe, self->tables));
   self->run = &self->tables[self->build_side];
   const sne_operator *child = base->children[self->build_side];
   SNE_TRY(sne_store_init(&self->last_row, &base->memory, child->types, child->column_count));

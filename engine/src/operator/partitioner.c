@@ -69,7 +69,7 @@ void sne_partitioner_assign(sne_partitioner *partitioner, const sne_batch *batch
     case SNE__PLAN__SHUFFLE_OUTPUT__PARTITIONING__RANGE: {
       const uint32_t key_count = (uint32_t)plan->n_range_keys;
       const sne_store *bounds = &partitioner->range_bounds;
-      sne_order_keys(plan->range_keys, key_count, batch->columns, partitioner->range_keys);
+      sne_order_side(plan->range_keys, key_count, batch->columns, partitioner->range_keys);
       sne_order_search(plan->range_keys, key_count, partitioner->range_keys, batch->count,
                        bounds->columns, bounds->count, partitions);
       break;

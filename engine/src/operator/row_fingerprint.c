@@ -13,13 +13,6 @@ typedef struct row_fingerprint {
   uint64_t tie_breakers[SNE_BATCH_ROWS];
 } row_fingerprint;
 
-static uint32_t unsafe_row_hash_code(const uint8_t *row, uint32_t size) {
-  uint32_t hash = SNE_SPARK_HASH_SEED;
-  for (uint32_t i = 0; i < size; i += sizeof hash)
-    hash = sne_murmur3_mix(hash, sne_load32(row + i));
-  return sne_murmur3_finish(hash, size);
-}
-
 static sne_status next_batch(sne_operator *base, sne_batch *batch) {
   row_fingerprint *self = (row_fingerprint *)base;
   sne_batch input;
@@ -32,7 +25,7 @@ static sne_status next_batch(sne_operator *base, sne_batch *batch) {
   for (uint32_t i = 0; i < input.count; i++) {
     const uint32_t size = sne_load32(row);
     row += sizeof(int64_t);
-    self->spark_hashes[i] = unsafe_row_hash_code(row, size);
+    self->spark_hashes[i] = sne_spark_murmur3_bytes((sne_bytes){row, size});
     self->tie_breakers[i] = XXH3_64bits(row, size);
     row += size;
   }

@@ -33,7 +33,7 @@ static sne_status refill(const sne_sort_merge *merge, sne_merge_input *input) {
   SNE_TRY(sne_spill_read(input->run, &input->batch));
   input->taken = 0;
   if (input->batch.count) {
-    sne_order_keys(merge->keys, merge->key_count, input->batch.columns, input->keys);
+    sne_order_side(merge->keys, merge->key_count, input->batch.columns, input->keys);
   } else {
     close_input(input);
   }

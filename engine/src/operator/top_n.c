@@ -64,8 +64,8 @@ static sne_status keep_candidates(top_n *self, sne_batch *batch) {
   SNE_SCRATCH(bound, scratch, sorter->key_count);
   SNE_SCRATCH(orders, scratch, batch->count);
   SNE_SCRATCH(rows, scratch, batch->count);
-  sne_order_keys(sorter->keys, sorter->key_count, batch->columns, keys);
-  sne_order_keys(sorter->keys, sorter->key_count, self->bound.columns, bound);
+  sne_order_side(sorter->keys, sorter->key_count, batch->columns, keys);
+  sne_order_side(sorter->keys, sorter->key_count, self->bound.columns, bound);
   sne_order_compare_batch(sorter->keys, sorter->key_count, keys, batch->count, bound, first_row,
                           orders);
   uint32_t count = 0;

@@ -136,8 +136,8 @@ static sne_status keep_candidates(group_limit *self, const uint32_t *numbers, sn
     is_unbounded[row] = bound == NO_BOUND;
     bounds[row] = bound == NO_BOUND ? 0 : bound;
   }
-  sne_order_keys(order_keys, key_count, batch->columns, keys);
-  sne_order_keys(order_keys, key_count, self->candidates.columns, bound_keys);
+  sne_order_side(order_keys, key_count, batch->columns, keys);
+  sne_order_side(order_keys, key_count, self->candidates.columns, bound_keys);
   sne_order_compare_batch(order_keys, key_count, keys, batch->count, bound_keys, bounds, orders);
   const int keeps_ties = self->plan->ranking != SNE__PLAN__RANKING__KIND__ROW_NUMBER;
   uint32_t count = 0;

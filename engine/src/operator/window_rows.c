@@ -1,5 +1,7 @@
 #include "operator/window_rows.h"
 
+#include "operator/partitions.h"
+
 sne_status sne_window_rows_init(sne_window_rows *rows, sne_operator *owner, const uint32_t *sources,
                                 uint32_t column_count) {
   *rows = (sne_window_rows){.owner = owner, .sources = sources, .column_count = column_count};
@@ -17,8 +19,7 @@ static sne_status begin_spill(sne_window_rows *rows) {
     SNE_TRY(sne_store_init(&rows->loaded, &owner->memory, rows->types, rows->column_count));
     SNE_TRY(sne_store_init(&rows->spare, &owner->memory, rows->types, rows->column_count));
   }
-  return sne_spill_new(owner->context->host, &owner->memory, rows->types, rows->column_count,
-                       &owner->metrics[SNE_METRIC_SPILLED_BYTES], &rows->spill);
+  return sne_operator_new_spill(owner, rows->types, rows->column_count, &rows->spill);
 }
 
 sne_status sne_window_rows_spill(sne_window_rows *rows, const sne_batch *input) {

@@ -23,7 +23,7 @@ void sne_order_search(Sne__Plan__SortKey *const *keys, uint32_t key_count, const
                       uint32_t *positions);
 
 // Makes a side of a comparison from the columns that the keys name.
-SNE_INLINE void sne_order_keys(Sne__Plan__SortKey *const *keys, uint32_t key_count,
+SNE_INLINE void sne_order_side(Sne__Plan__SortKey *const *keys, uint32_t key_count,
                                const sne_vector *columns, sne_vector *side) {
   for (uint32_t key = 0; key < key_count; key++) side[key] = columns[keys[key]->column];
 }
