@@ -4,11 +4,9 @@
 #include "vector/selection.h"
 
 static bool is_zero(const sne_vector *numbers, uint32_t row) {
-  switch (numbers->type->storage) {
-    case SNE_FLOAT32: return ((const float *)numbers->values)[row] == 0;
-    case SNE_FLOAT64: return ((const double *)numbers->values)[row] == 0;
-    default: return sne_exact_at(numbers, row) == 0;
-  }
+  return sne_type_is_floating(numbers->type)
+             ? sne_floating_at(numbers->values, row, numbers->type) == 0
+             : sne_exact_at(numbers, row) == 0;
 }
 
 // Evaluates a dividend that can fail for just the rows that Spark would: not those whose `divisor`

@@ -31,10 +31,6 @@ SNE_INLINE sne_uint128 sne_magnitude(sne_int128 value) {
   return value < 0 ? -(sne_uint128)value : (sne_uint128)value;
 }
 
-SNE_INLINE uint32_t sne_wide_bit_width(sne_uint128 value) {
-  return value >> 64 ? 64 + sne_bit_width((uint64_t)(value >> 64)) : sne_bit_width((uint64_t)value);
-}
-
 // Takes the processor's own division where it can.
 SNE_INLINE sne_uint128 sne_wide_divide(sne_uint128 dividend, sne_uint128 divisor) {
   if (SNE_LIKELY((dividend | divisor) >> 64 == 0)) return (uint64_t)dividend / (uint64_t)divisor;

@@ -3,6 +3,7 @@
 #define SNE_FUNCTION_ROW_KERNEL_H
 
 #include "function/function.h"
+#include "function/passes.h"
 
 typedef enum sne_row_outcome {
   SNE_ROW_DONE,
@@ -58,9 +59,12 @@ sne_row_outcome sne_call_put_decimal(sne_call *call, uint32_t row, sne_int128 va
 
 // Reads an argument whose type is held as an integer of any width.
 SNE_INLINE sne_int128 sne_call_integer(const sne_call *call, uint32_t index, uint32_t row) {
-  const sne_vector *argument = &call->arguments[index];
-  if (argument->type->storage == SNE_INT128) return SNE_ARGUMENT(sne_int128, call, index, row);
-  return sne_integer_at(argument->values, row, argument->type->width);
+  return sne_exact_at(&call->arguments[index], row);
+}
+
+// Reads an argument that is a float or a double.
+SNE_INLINE double sne_call_floating(const sne_call *call, uint32_t index, uint32_t row) {
+  return sne_floating_at(call->arguments[index].values, row, call->arguments[index].type);
 }
 
 #endif

@@ -1,11 +1,7 @@
 #include "operator/window_frame.h"
 
+#include "function/passes.h"
 #include "table/order.h"
-
-static sne_int128 integer_at(const sne_vector *flat, uint32_t row) {
-  return flat->type->storage == SNE_INT128 ? ((const sne_int128 *)flat->values)[row]
-                                           : sne_integer_at(flat->values, row, flat->type->width);
-}
 
 sne_status sne_frame_edge_init(sne_frame_edge *edge, sne_operator *owner,
                                const Sne__Plan__FrameEdge *plan, bool is_end) {
@@ -18,7 +14,7 @@ sne_status sne_frame_edge_init(sne_frame_edge *edge, sne_operator *owner,
   if (plan->kind == SNE__PLAN__FRAME_EDGE__KIND__KEY_OFFSET) {
     sne_vector offset;
     SNE_TRY(sne_plan_value(plan->offset, edge->keys.types, 1, &owner->lasting, &offset));
-    edge->offset = integer_at(&offset, 0);
+    edge->offset = sne_exact_at(&offset, 0);
   }
   return SNE_OK;
 }
@@ -35,11 +31,11 @@ static sne_status add_offset(const sne_frame_edge *edge, const sne_batch *input,
   *reaches = (sne_vector){.type = keys->type, .values = sums, .nulls = keys->nulls};
   for (uint32_t row = 0; row < input->count; row++) {
     sne_int128 sum;
-    if (__builtin_add_overflow(integer_at(keys, row), edge->offset, &sum)) {
+    if (__builtin_add_overflow(sne_exact_at(keys, row), edge->offset, &sum)) {
       sum = edge->offset < 0 ? -saturated : saturated;
     }
     memcpy(sums + row * width, &sum, sizeof sum);  // the next row overwrites the high bytes
-    overflows[row] = integer_at(reaches, row) != sum && !sne_vector_is_null(keys, row);
+    overflows[row] = sne_exact_at(reaches, row) != sum && !sne_vector_is_null(keys, row);
   }
   return SNE_OK;
 }

@@ -31,9 +31,7 @@ SNE_INLINE sne_uint128 sne_reverse_bytes128(sne_uint128 value) {
 // the rest of them zeros, and returns how many count.
 SNE_INLINE uint32_t sne_wide_decimal_write(sne_int128 value, void *out) {
   const sne_uint128 magnitude = (sne_uint128)(value < 0 ? ~value : value);
-  const uint64_t high = (uint64_t)(magnitude >> 64);
-  const uint32_t size =
-      (high ? 64 + sne_bit_width(high) : sne_bit_width((uint64_t)magnitude)) / 8 + 1;
+  const uint32_t size = sne_wide_bit_width(magnitude) / 8 + 1;
   const sne_uint128 bytes = sne_reverse_bytes128((sne_uint128)value << (128 - 8 * size));
   memcpy(out, &bytes, sizeof bytes);
   return size;

@@ -81,8 +81,16 @@ sne_type sne_type_decimal(uint32_t precision, int32_t scale);
 // 10^0 to 10^38.
 extern const sne_int128 sne_powers_of_ten[SNE_MAX_PRECISION + 1];
 
+SNE_INLINE uint32_t sne_wide_bit_width(sne_uint128 value) {
+  return value >> 64 ? 64 + sne_bit_width((uint64_t)(value >> 64)) : sne_bit_width((uint64_t)value);
+}
+
 // Whether values are integers of at most 64 bits: also booleans, dates and short decimals.
 SNE_INLINE bool sne_type_is_integer(const sne_type *type) { return type->storage <= SNE_INT64; }
+
+SNE_INLINE bool sne_type_is_floating(const sne_type *type) {
+  return type->storage == SNE_FLOAT32 || type->storage == SNE_FLOAT64;
+}
 
 SNE_INLINE bool sne_type_is_nested(const sne_type *type) { return type->kind >= SNE_STRUCT; }
 
@@ -94,6 +102,12 @@ SNE_INLINE int64_t sne_integer_at(const void *values, size_t index, uint32_t wid
     case 4: return ((const int32_t *)values)[index];
     default: return ((const int64_t *)values)[index];
   }
+}
+
+// Reads a value that is a float or a double.
+SNE_INLINE double sne_floating_at(const void *values, size_t index, const sne_type *type) {
+  return type->storage == SNE_FLOAT32 ? ((const float *)values)[index]
+                                      : ((const double *)values)[index];
 }
 
 #endif

@@ -23,20 +23,12 @@ static uint32_t hash_double(double value) {
   return (uint32_t)(bits ^ bits >> 32);
 }
 
-SNE_INLINE double real_at(const void *value, const sne_type *type) {
-  return type->storage == SNE_FLOAT32 ? *(const float *)value : *(const double *)value;
-}
-
-SNE_INLINE bool is_real(const sne_type *type) {
-  return type->storage == SNE_FLOAT32 || type->storage == SNE_FLOAT64;
-}
-
 uint32_t sne_scala_hash(const void *value, const sne_type *type) {
   if (type->storage == SNE_VIEW) {
     const sne_string *string = value;
     return sne_spark_murmur3_bytes((sne_bytes){sne_string_data(string), string->length});
   }
-  if (is_real(type)) return hash_double(real_at(value, type));
+  if (sne_type_is_floating(type)) return hash_double(sne_floating_at(value, 0, type));
   if (type->kind == SNE_BOOLEAN) return *(const uint8_t *)value ? 1231 : 1237;
   return hash_long(sne_integer_at(value, 0, type->width));
 }
@@ -44,10 +36,10 @@ uint32_t sne_scala_hash(const void *value, const sne_type *type) {
 SNE_INLINE bool is_same(const void *left, const void *right, const sne_type *type, bool by_bits) {
   if (type->storage == SNE_VIEW) return sne_string_equal(left, right);
   if (type->storage == SNE_INT128) return memcmp(left, right, sizeof(sne_int128)) == 0;
-  if (!is_real(type)) {
+  if (!sne_type_is_floating(type)) {
     return sne_integer_at(left, 0, type->width) == sne_integer_at(right, 0, type->width);
   }
-  const double a = real_at(left, type), b = real_at(right, type);
+  const double a = sne_floating_at(left, 0, type), b = sne_floating_at(right, 0, type);
   return by_bits ? sne_double_to_word(a) == sne_double_to_word(b) : a == b;
 }
 
@@ -69,7 +61,8 @@ SNE_INLINE uint32_t *find_slot(const sne_bag *bag, const sne_type *type, const v
 
 // A value that equals nothing, not even itself, need never be found.
 SNE_INLINE bool is_findable(const void *value, const sne_type *type, bool by_bits) {
-  return by_bits || !is_real(type) || !__builtin_isnan(real_at(value, type));
+  return by_bits || !sne_type_is_floating(type) ||
+         !__builtin_isnan(sne_floating_at(value, 0, type));
 }
 
 static SNE_STATUS grow_array(void **array, const sne_bag *bag, size_t width, sne_arena *arena) {

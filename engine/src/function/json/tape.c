@@ -11,9 +11,9 @@
 static int32_t take_code_unit(sne_cursor *in) {
   int32_t unit = 0;
   for (int i = 0; i < 4; i++, in->at++) {
-    const uint8_t digit = sne_cursor_peek(in);
-    if (!sne_is_digit(digit) && (digit | 0x20U) - 'a' >= 6) return -1;
-    unit = unit << 4 | (sne_is_digit(digit) ? digit - '0' : (digit | 0x20) - 'a' + 10);
+    const uint32_t digit = sne_text_digit_value(sne_cursor_peek(in));
+    if (digit >= 16) return -1;
+    unit = unit << 4 | (int32_t)digit;
   }
   return unit;
 }

@@ -10,15 +10,6 @@
 // Up to this length, looking at every earlier element beats hashing and merging.
 #define SHORT_LIST 16
 
-SNE_INLINE bool is_floating(const sne_type *type) {
-  return type->storage == SNE_FLOAT32 || type->storage == SNE_FLOAT64;
-}
-
-SNE_INLINE double floating_at(const sne_vector *flat, uint32_t index) {
-  return flat->type->storage == SNE_FLOAT32 ? ((const float *)flat->values)[index]
-                                            : ((const double *)flat->values)[index];
-}
-
 SNE_INLINE int64_t floating_word(double value, sne_zeros zeros) {
   const double normal = isnan(value) ? (double)NAN : zeros == SNE_ZEROS_EQUAL ? value + 0.0 : value;
   const int64_t bits = (int64_t)sne_load64(&normal);
@@ -35,8 +26,9 @@ sne_status sne_element_keys_make(const sne_vector *elements, uint32_t count, sne
   int64_t *words;
   SNE_SCRATCH(words, arena, count);
   keys->words = words;
-  if (is_floating(type)) {
-    for (uint32_t i = 0; i < count; i++) words[i] = floating_word(floating_at(elements, i), zeros);
+  if (sne_type_is_floating(type)) {
+    for (uint32_t i = 0; i < count; i++)
+      words[i] = floating_word(sne_floating_at(elements->values, i, type), zeros);
     return SNE_OK;
   }
   keys->strings = elements->values;
@@ -196,12 +188,12 @@ sne_status sne_lists_sort(const sne_lists *lists, uint32_t count, bool is_descen
 }
 
 sne_status sne_call_defer_negative_zeros(sne_call *call, const sne_lists *lists) {
-  if (!is_floating(lists->elements.type)) return SNE_OK;
+  if (!sne_type_is_floating(lists->elements.type)) return SNE_OK;
   uint8_t *deferred;
   SNE_TRY(sne_call_deferred(call, &deferred));
   for (uint32_t row = 0; row < call->count; row++) {
     for (uint32_t i = lists->offsets[row]; i < lists->offsets[row + 1]; i++) {
-      const double value = floating_at(&lists->elements, i);
+      const double value = sne_floating_at(lists->elements.values, i, lists->elements.type);
       deferred[row] |= value == 0 && signbit(value);
     }
   }

@@ -36,6 +36,22 @@ SNE_INLINE bool append_zeros(sne_uint128 *magnitude, int zeros) {
          !__builtin_mul_overflow(*magnitude, (sne_uint128)sne_powers_of_ten[zeros], magnitude);
 }
 
+// A row's operands, and their magnitudes with zeros appended.
+typedef struct operands {
+  sne_int128 left, right;
+  sne_uint128 a, b;
+  bool fit;  // false if a magnitude takes more than 128 bits
+} operands;
+
+SNE_INLINE operands operands_at(const sne_call *call, uint32_t row, int left_zeros,
+                                int right_zeros) {
+  const sne_int128 left = decimal_at(&call->arguments[0], row);
+  const sne_int128 right = decimal_at(&call->arguments[1], row);
+  operands in = {left, right, sne_magnitude(left), sne_magnitude(right)};
+  in.fit = append_zeros(&in.a, left_zeros) && append_zeros(&in.b, right_zeros);
+  return in;
+}
+
 SNE_VECTORISED static void add_narrow(const int64_t *left, int64_t left_factor,
                                       const int64_t *right, int64_t right_factor, size_t count,
                                       int64_t *restrict out) {
@@ -61,19 +77,18 @@ static void add_small(small_operand left, int64_t left_factor, small_operand rig
 static SNE_STATUS add_rows(sne_call *call, int scale, bool subtracts) {
   const int drops = scale - call->type->scale;
   for (uint32_t row = 0; row < call->count; row++) {
-    const sne_int128 left = decimal_at(&call->arguments[0], row);
-    const sne_int128 right = decimal_at(&call->arguments[1], row);
-    sne_uint128 a = sne_magnitude(left);
-    sne_uint128 b = sne_magnitude(right);
-    if (!append_zeros(&a, scale - scale_of(call, 0)) ||
-        !append_zeros(&b, scale - scale_of(call, 1)) || a + b < a) {
+    const operands in =
+        operands_at(call, row, scale - scale_of(call, 0), scale - scale_of(call, 1));
+    if (!in.fit || in.a + in.b < in.a) {
       SNE_TRY(sne_call_mark(call, row, SNE_ROW_DEFERRED));
       continue;
     }
-    const bool is_right_negative = (right < 0) != subtracts;
-    sne_uint128 sum = (left < 0) == is_right_negative ? a + b : SNE_MAX(a, b) - SNE_MIN(a, b);
+    const bool is_right_negative = (in.right < 0) != subtracts;
+    sne_uint128 sum = (in.left < 0) == is_right_negative
+                          ? in.a + in.b
+                          : SNE_MAX(in.a, in.b) - SNE_MIN(in.a, in.b);
     if (drops) sum = sne_multiply_divide(sum, 1, (sne_uint128)sne_powers_of_ten[drops]);
-    SNE_TRY(sne_store_decimal(call, row, sum, a >= b ? left < 0 : is_right_negative));
+    SNE_TRY(sne_store_decimal(call, row, sum, in.a >= in.b ? in.left < 0 : is_right_negative));
   }
   return SNE_OK;
 }
@@ -149,14 +164,12 @@ static sne_status divide(sne_call *call) {
   const int factor_zeros = SNE_MIN(SNE_MAX(zeros, 0), SNE_MAX_PRECISION);
   const sne_uint128 factor = (sne_uint128)sne_powers_of_ten[factor_zeros];
   for (uint32_t row = 0; row < call->count; row++) {
-    const sne_int128 left = decimal_at(&call->arguments[0], row);
-    const sne_int128 right = decimal_at(&call->arguments[1], row);
-    sne_uint128 a = sne_magnitude(left);
-    sne_uint128 b = sne_magnitude(right);
-    if (!b || !append_zeros(&a, zeros - factor_zeros) || !append_zeros(&b, -zeros)) {
-      SNE_TRY(sne_call_mark(call, row, right ? SNE_ROW_DEFERRED : SNE_ROW_INVALID));
+    const operands in = operands_at(call, row, zeros - factor_zeros, -zeros);
+    if (!in.right || !in.fit) {
+      SNE_TRY(sne_call_mark(call, row, in.right ? SNE_ROW_DEFERRED : SNE_ROW_INVALID));
     } else {
-      SNE_TRY(sne_store_decimal(call, row, sne_multiply_divide(a, factor, b), (left ^ right) < 0));
+      SNE_TRY(sne_store_decimal(call, row, sne_multiply_divide(in.a, factor, in.b),
+                                (in.left ^ in.right) < 0));
     }
   }
   return SNE_OK;
@@ -176,25 +189,22 @@ static SNE_STATUS divide_whole(sne_call *call, whole_division kind) {
   const int scale = SNE_MAX(scale_of(call, 0), scale_of(call, 1));
   const sne_uint128 limit = (sne_uint128)sne_powers_of_ten[SNE_MAX_PRECISION];
   for (uint32_t row = 0; row < call->count; row++) {
-    const sne_int128 left = decimal_at(&call->arguments[0], row);
-    const sne_int128 right = decimal_at(&call->arguments[1], row);
-    sne_uint128 a = sne_magnitude(left);
-    sne_uint128 b = sne_magnitude(right);
-    if (!b || !append_zeros(&a, scale - scale_of(call, 0)) ||
-        !append_zeros(&b, scale - scale_of(call, 1))) {
-      SNE_TRY(sne_call_mark(call, row, right ? SNE_ROW_DEFERRED : SNE_ROW_INVALID));
+    const operands in =
+        operands_at(call, row, scale - scale_of(call, 0), scale - scale_of(call, 1));
+    if (!in.right || !in.fit) {
+      SNE_TRY(sne_call_mark(call, row, in.right ? SNE_ROW_DEFERRED : SNE_ROW_INVALID));
       continue;
     }
-    const sne_uint128 quotient = sne_wide_divide(a, b);
-    const sne_uint128 rest = a - quotient * b;
+    const sne_uint128 quotient = sne_wide_divide(in.a, in.b);
+    const sne_uint128 rest = in.a - quotient * in.b;
     if (kind == QUOTIENT && quotient >= limit) {
       SNE_TRY(sne_call_mark(call, row, SNE_ROW_INVALID));
     } else if (kind == QUOTIENT) {
-      ((int64_t *)call->values)[row] = (int64_t)((left ^ right) < 0 ? -quotient : quotient);
-    } else if (kind == POSITIVE_REMAINDER && rest && left < 0 && right > 0) {
-      SNE_TRY(sne_store_decimal(call, row, b - rest, false));
+      ((int64_t *)call->values)[row] = (int64_t)((in.left ^ in.right) < 0 ? -quotient : quotient);
+    } else if (kind == POSITIVE_REMAINDER && rest && in.left < 0 && in.right > 0) {
+      SNE_TRY(sne_store_decimal(call, row, in.b - rest, false));
     } else {
-      SNE_TRY(sne_store_decimal(call, row, rest, left < 0));
+      SNE_TRY(sne_store_decimal(call, row, rest, in.left < 0));
     }
   }
   return SNE_OK;

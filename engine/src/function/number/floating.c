@@ -16,11 +16,6 @@ static const double powers_of_ten[MAX_EXACT_POWER + 1] = {
     1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9,  1e10, 1e11,
     1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
 
-SNE_INLINE double floating_at(const sne_vector *flat, size_t row) {
-  return flat->type->storage == SNE_FLOAT32 ? ((const float *)flat->values)[row]
-                                            : ((const double *)flat->values)[row];
-}
-
 SNE_INLINE void store_floating(sne_call *call, size_t row, double value) {
   if (call->type->storage == SNE_FLOAT32) {
     ((float *)call->values)[row] = (float)value;
@@ -110,7 +105,7 @@ SNE_VECTORISED static sne_status floating_to_integer(sne_call *call) {
   // Java saturates to an int, and a smaller type takes the low bits of that.
   const int64_t saturated = width == sizeof(int64_t) ? INT64_MAX : INT32_MAX;
   for (uint32_t row = 0; row < call->count; row++) {
-    const double value = floating_at(&call->arguments[0], row);
+    const double value = sne_call_floating(call, 0, row);
     const double whole = rounding == SNE_FLOOR     ? floor(value)
                          : rounding == SNE_CEILING ? ceil(value)
                                                    : trunc(value);
@@ -163,7 +158,7 @@ static bool round_digits(double magnitude, int places, sne_rounding rounding, sn
 SNE_VECTORISED static sne_status floating_to_decimal(sne_call *call) {
   const int scale = call->type->scale;
   for (uint32_t row = 0; row < call->count; row++) {
-    const double value = floating_at(&call->arguments[0], row);
+    const double value = sne_call_floating(call, 0, row);
     double units;
     int places;
     sne_digits printed;
@@ -227,7 +222,7 @@ SNE_VECTORISED static sne_status round_floating(sne_call *call) {
   const bool is_float = call->type->storage == SNE_FLOAT32;
   for (uint32_t row = 0; row < call->count; row++) {
     double rounded;
-    if (!round_value(floating_at(&call->arguments[0], row), places, rounding, &rounded) ||
+    if (!round_value(sne_call_floating(call, 0, row), places, rounding, &rounded) ||
         (is_float && is_float_tie(rounded))) {
       SNE_TRY(sne_call_mark(call, row, SNE_ROW_DEFERRED));
     }

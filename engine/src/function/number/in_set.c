@@ -38,8 +38,7 @@ SNE_INLINE sne_string key_of(const void *values, size_t row, const sne_type *typ
   } else if (sne_type_is_integer(type)) {
     key.words[0] = (uint64_t)sne_integer_at(values, row, type->width);
   } else {
-    const double value =
-        type->storage == SNE_FLOAT32 ? ((const float *)values)[row] : ((const double *)values)[row];
+    const double value = sne_floating_at(values, row, type);
     const double normal = isnan(value) ? NAN : value + 0.0;
     key.words[0] = sne_load64(&normal);
   }

@@ -44,10 +44,8 @@ SNE_INLINE bool round_double(double value, uint32_t places, tie_rule rule, fixed
 SNE_INLINE bool round_argument(const sne_call *call, uint32_t index, uint32_t row, uint32_t places,
                                tie_rule rule, fixed_point *number) {
   const sne_type *type = call->arguments[index].type;
-  if (type->kind == SNE_FLOAT || type->kind == SNE_DOUBLE) {
-    return round_double(type->kind == SNE_FLOAT ? SNE_ARGUMENT(float, call, index, row)
-                                                : SNE_ARGUMENT(double, call, index, row),
-                        places, rule, number);
+  if (sne_type_is_floating(type)) {
+    return round_double(sne_call_floating(call, index, row), places, rule, number);
   }
   const sne_int128 value = sne_call_integer(call, index, row);
   *number =

@@ -88,9 +88,8 @@ SNE_INLINE sne_row_outcome put_count(sne_call *call, uint32_t row, sne_int128 co
 SNE_INLINE sne_row_outcome scale(sne_call *call, uint32_t row, bool divides) {
   const int64_t count = (int64_t)sne_call_integer(call, 0, row);
   const sne_type *type = call->arguments[1].type;
-  if (type->kind == SNE_FLOAT || type->kind == SNE_DOUBLE) {
-    const double number = type->kind == SNE_FLOAT ? SNE_ARGUMENT(float, call, 1, row)
-                                                  : SNE_ARGUMENT(double, call, 1, row);
+  if (sne_type_is_floating(type)) {
+    const double number = sne_call_floating(call, 1, row);
     const double result = round(divides ? (double)count / number : (double)count * number);
     return fabs(result) < 0x1p63 ? put_count(call, row, (int64_t)result) : SNE_ROW_DEFERRED;
   }
