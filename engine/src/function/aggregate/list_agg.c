@@ -5,6 +5,7 @@
 
 #include "function/nested/order_key.h"
 #include "function/text/text.h"
+#include "function/text/write.h"
 
 typedef struct ordering {
   sne_vector *keys;  // as order keys

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 
 #include "function/cast/text_cast.h"
+#include "function/text/cursor.h"
+#include "function/text/write.h"
 
 // Compares with a word in lower case.
 static bool is_word(sne_cursor in, const char *word) {

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "function/cast/text_cast.h"
+#include "function/text/write.h"
 
 // Ten times a fraction of this many bits fits in 128.
 #define MAX_FRACTION_BITS 123

@@ -1,6 +1,7 @@
 // Casts from and to strings. Printing is here; parsing is in parse_number.c and parse_time.c.
 #include "function/cast/text_cast.h"
 
+#include "function/text/write.h"
 #include "function/time/time_zone.h"
 
 // Writes a row of the argument and returns the end, or NULL to defer.
@@ -74,11 +75,7 @@ SNE_INLINE uint8_t *write_timestamp(uint8_t *out, const sne_call *call, uint32_t
   const sne_local_time time = sne_zone_local_time(call->plan, SNE_ARGUMENT(int64_t, call, 0, row));
   out = write_after(write_days(out, time.days), ' ', time.second / 3600);
   out = write_after(write_after(out, ':', time.second / 60 % 60), ':', time.second % 60);
-  if (time.micros == 0) return out;
-  *out++ = '.';
-  out = sne_text_write_digits(out, time.micros, 6);
-  while (out[-1] == '0') out--;
-  return out;
+  return sne_text_write_micros(out, time.micros);
 }
 
 SNE_INLINE sne_row_outcome print_row(sne_call *call, uint32_t row, printer write) {

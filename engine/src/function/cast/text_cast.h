@@ -2,6 +2,7 @@
 #ifndef SNE_FUNCTION_CAST_TEXT_CAST_H
 #define SNE_FUNCTION_CAST_TEXT_CAST_H
 
+#include "function/text/cursor.h"
 #include "function/text/text.h"
 
 // The most bytes in a printed number, date or timestamp.

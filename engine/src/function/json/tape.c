@@ -1,5 +1,7 @@
 #include "function/json/tape.h"
 
+#include "function/text/cursor.h"
+
 // Well within the limits of Spark's parser, whose errors past them are then its own to give.
 #define MAX_DEPTH 200
 #define MAX_DOCUMENT_SIZE (16 * SNE_MB)

@@ -6,6 +6,7 @@
 #ifndef SNE_FUNCTION_JSON_TAPE_H
 #define SNE_FUNCTION_JSON_TAPE_H
 
+#include "function/text/cursor.h"
 #include "function/text/text.h"
 
 typedef enum sne_json_kind {

@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include "function/cast/text_cast.h"
+#include "function/text/cursor.h"
 
 #define MIN_CAPACITY (16 * SNE_KB)
 

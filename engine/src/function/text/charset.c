@@ -2,7 +2,9 @@
 // be converted is deferred, since Spark's settings choose between an error and a replacement.
 #include <utf8proc.h>
 
+#include "function/text/cursor.h"
 #include "function/text/text.h"
+#include "function/text/write.h"
 
 // The option of encode and decode, in the order of `CodecFunctions.Charsets`.
 typedef enum charset { UTF_8, US_ASCII, ISO_8859_1, UTF_16, UTF_16BE, UTF_16LE, UTF_32 } charset;

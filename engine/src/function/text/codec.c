@@ -1,6 +1,8 @@
 // Bytes as text and back: hexadecimal, Base64 and the encoding of URL forms. Malformed text is
 // SNE_ROW_INVALID, so the call's `ansi` chooses between Spark's error and null.
+#include "function/text/cursor.h"
 #include "function/text/text.h"
+#include "function/text/write.h"
 
 #ifdef __x86_64__
 #include <immintrin.h>

@@ -2,6 +2,7 @@
 #include <utf8proc.h>
 
 #include "function/text/text.h"
+#include "function/text/write.h"
 #include "vector/nested.h"
 
 // Writes up to SNE_STRING_INLINE bytes more, since a short string is copied in one fixed move.

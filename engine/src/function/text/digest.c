@@ -7,6 +7,7 @@
 #include <openssl/sha.h>
 
 #include "function/text/text.h"
+#include "function/text/write.h"
 
 // Defines a function that makes the digest of the first argument the row's result, in hexadecimal.
 #define DIGEST_ROW(name, ALGORITHM, context_type)                     \

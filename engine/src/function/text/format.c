@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "function/text/text.h"
+#include "function/text/write.h"
 
 #define MAX_PLACES 100
 // A sign, 39 digits with their commas, a point and the places.

@@ -3,7 +3,9 @@
 
 #include <utf8proc.h>
 
+#include "function/text/cursor.h"
 #include "function/text/text.h"
+#include "function/text/write.h"
 
 #define MAX_DEPTH 50
 #define MAX_GROUPS 63

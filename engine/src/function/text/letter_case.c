@@ -2,6 +2,7 @@
 // mapping that Spark uses. Without tables such text is deferred.
 #include <utf8proc.h>
 
+#include "function/text/cursor.h"
 #include "function/text/text.h"
 
 #define PLANE_SIZE 0x10000

@@ -3,6 +3,7 @@
 //
 // Spark decodes the text first, turning malformed bytes into U+FFFD. That changes the answer only
 // for a pattern with `_` or with U+FFFD itself.
+#include "function/text/cursor.h"
 #include "function/text/text.h"
 
 // Stands for `_` in a segment. Valid UTF-8 never holds this byte.

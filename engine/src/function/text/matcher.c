@@ -1,5 +1,7 @@
 #include "function/text/matcher.h"
 
+#include "function/text/cursor.h"
+
 // A pattern that has served this many rows in a row is worth compiling to machine code.
 #define ROWS_BEFORE_JIT 32
 

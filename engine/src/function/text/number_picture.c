@@ -4,7 +4,9 @@
 //   S    a plus or a minus           M    a minus, if any  < >  around a negative number
 //
 // The digits between two separators are all of one kind, and 9 after the point.
+#include "function/text/cursor.h"
 #include "function/text/text.h"
+#include "function/text/write.h"
 
 SNE_INLINE sne_bytes picture_of(const sne_call *call) {
   return (sne_bytes){call->plan->tables[0].data, call->plan->tables[0].len};

@@ -1,5 +1,7 @@
 // Integers as text in other bases. They are 64 bits, and unsigned unless a base is negative.
+#include "function/text/cursor.h"
 #include "function/text/text.h"
+#include "function/text/write.h"
 
 #define MAX_BASE 36
 #define MAX_SIZE 65

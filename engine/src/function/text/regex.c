@@ -1,5 +1,6 @@
 // Functions that match, extract and replace by regular expression. Each takes the text and then
 // the pattern. Those that give arrays are in split.c.
+#include "function/text/cursor.h"
 #include "function/text/matcher.h"
 
 #define MAX_NAME_SIZE 32

@@ -1,4 +1,5 @@
 // Functions that tell how alike strings are.
+#include "function/text/cursor.h"
 #include "function/text/text.h"
 
 #define ASCII_SIZE 0x80

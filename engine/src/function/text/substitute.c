@@ -1,7 +1,9 @@
 // Functions that copy a string with some of its parts or characters changed.
 #include <utf8proc.h>
 
+#include "function/text/cursor.h"
 #include "function/text/text.h"
+#include "function/text/write.h"
 
 #define ASCII_SIZE 0x80
 #define MAX_CHARACTER_SIZE 4

@@ -2,6 +2,7 @@
 // characters beyond ASCII allowed wherever an escape is.
 #include <utf8proc.h>
 
+#include "function/text/cursor.h"
 #include "function/text/text.h"
 
 // The parts of a URL that may hold a character, as bits.

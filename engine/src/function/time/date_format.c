@@ -2,6 +2,7 @@
 // The zone's name is in date_format's option list, a character to an option.
 #include <stdlib.h>
 
+#include "function/text/write.h"
 #include "function/time/pattern.h"
 #include "function/time/time_zone.h"
 

@@ -1,6 +1,7 @@
 // date_parse(text, constant pattern): a timestamp or, if the result is a long, seconds since 1970.
 // It reads as java.time does when strict and blind to case, and fills in absent fields as Spark
 // does. The option is 1 if rejected text is an error whenever java.text would have taken it.
+#include "function/text/cursor.h"
 #include "function/time/pattern.h"
 #include "function/time/time_zone.h"
 

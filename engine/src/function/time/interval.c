@@ -6,6 +6,7 @@
 
 #include "function/exact.h"
 #include "function/text/text.h"
+#include "function/text/write.h"
 #include "function/time/calendar.h"
 
 // The most bytes that an interval prints before the names of its fields.
@@ -141,10 +142,7 @@ SNE_INLINE uint8_t *write_micros(uint8_t *out, uint64_t micros, int64_t first, i
     *out++ = field == 1 ? ' ' : ':';
     out = sne_text_write_digits(out, totals[field] - totals[field - 1] * (field == 1 ? 24 : 60), 2);
   }
-  if (last < 3 || micros % SNE_MICROS_PER_SECOND == 0) return out;
-  out = sne_text_write_digits(sne_text_write_word(out, "."), micros % SNE_MICROS_PER_SECOND, 6);
-  while (out[-1] == '0') out--;
-  return out;
+  return last < 3 ? out : sne_text_write_micros(out, micros % SNE_MICROS_PER_SECOND);
 }
 
 // The options are the type's first and last fields, and the table is what follows the numbers.

@@ -1,6 +1,7 @@
 // Casts from strings to dates and timestamps:
 //   [+-]yyyy[-m[-d[( |T)h[:m[:s[.fraction][zone]]]]]]
 #include "function/cast/text_cast.h"
+#include "function/text/cursor.h"
 #include "function/time/time_zone.h"
 
 // Reads one or two digits that make at most `most`.

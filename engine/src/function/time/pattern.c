@@ -1,5 +1,7 @@
 #include "function/time/pattern.h"
 
+#include "function/text/cursor.h"
+
 // The parser recurses into optional sections.
 #define MAX_SECTION_DEPTH 16
 
