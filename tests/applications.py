@@ -5,6 +5,7 @@ A *job* is a module-level function that takes the application's session and fail
 
 import multiprocessing
 import os
+import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -56,6 +57,13 @@ def end(process):
         for member in [process, *process.children(recursive=True)]:
             with suppress(psutil.NoSuchProcess):
                 member.kill()
+
+
+def wait_until(condition, what="a condition", seconds=300):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"Gave up waiting for {what}"
+        time.sleep(0.05)
 
 
 def java_helpers():

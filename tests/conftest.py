@@ -53,6 +53,25 @@ def spark(root_session):
     return session
 
 
+@pytest.fixture(params=["true", "false"], ids=["adaptive", "static"])
+def either_execution(spark, request):
+    """Runs a test with adaptive execution and without."""
+    spark.conf.set("spark.sql.adaptive.enabled", request.param)
+
+
+@pytest.fixture
+def agree(check):
+    """Checks expressions over `t`, and returns how many rows were handed to Spark."""
+
+    def run(*expressions, source="t", approximate=False):
+        query = f"SELECT *, {', '.join(expressions)} FROM {source}"
+        outcome = check(query, approximate=approximate)
+        assert not outcome.error, outcome.message
+        return outcome.host_rows
+
+    return run
+
+
 @pytest.fixture
 def check(spark):
     """`harness.check` on this test's session."""

@@ -11,16 +11,10 @@ import pytest
 from py4j.protocol import Py4JJavaError
 
 import harness
+from applications import wait_until
 from sne.execution import elements, java
 
 MB = 1 << 20
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.02)
 
 
 def nodes_below(plan):

@@ -42,3 +42,11 @@ def assert_native(outcome):
 def activate(spark):
     """Make this the session whose settings Spark's planner reads on this thread."""
     java(spark).SparkSession.setActiveSession(spark._jsparkSession)
+
+
+def create_database(spark, name, tables):
+    """Make tables of one file, each given as its number of rows and then its columns over `id`."""
+    spark.sql(f"CREATE DATABASE {name}")
+    for table, (rows, *columns) in tables.items():
+        spark.range(0, rows, 1, 1).selectExpr(*columns).write.saveAsTable(f"{name}.{table}")
+    return name

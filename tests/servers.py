@@ -4,14 +4,13 @@ import os
 import socket
 import subprocess
 import sys
-import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import psutil
 
-from applications import QUICK_JIT, SPARK_HOME, end, java_helpers
+from applications import QUICK_JIT, SPARK_HOME, end, java_helpers, wait_until
 
 LOCALHOST = "127.0.0.1"
 # Spark speculates, and fetches over the network, only between hosts with different addresses.
@@ -21,13 +20,6 @@ WORKER_HOSTS = ("127.0.0.2", "127.0.0.3")
 def free_port():
     with socket.create_server((LOCALHOST, 0)) as probe:
         return probe.getsockname()[1]
-
-
-def wait_until(condition, what, seconds=300):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, f"Gave up waiting for {what}"
-        time.sleep(0.2)
 
 
 @contextmanager

@@ -8,9 +8,8 @@ import pytest
 
 import harness
 from applications import QUICK_JIT, application, stages_of
+from executor import MB
 from harness import assert_native, run_on_sne
-
-MB = 1 << 20
 
 
 @pytest.fixture(scope="module")

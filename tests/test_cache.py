@@ -56,11 +56,6 @@ def empty_cache(spark):
     spark.catalog.clearCache()
 
 
-@pytest.fixture(params=["true", "false"], ids=["adaptive", "static"])
-def either_execution(spark, request):
-    spark.conf.set(ADAPTIVE, request.param)
-
-
 def cache_on_sne(spark, query, how=""):
     with configured(spark, sne_settings(fallback=False)):
         spark.sql(f"CACHE {how} TABLE kept AS {query}")

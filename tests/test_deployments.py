@@ -9,7 +9,15 @@ import pytest
 from pyspark.sql import SparkSession, types
 
 import harness
-from applications import QUICK_JIT, SPARK_HOME, application, java_helpers, new_process, stages_of
+from applications import (
+    QUICK_JIT,
+    SPARK_HOME,
+    application,
+    java_helpers,
+    new_process,
+    stages_of,
+    wait_until,
+)
 from exchange_jobs import QUERIES, check_exchanges, create_orders
 from servers import (
     LOCALHOST,
@@ -17,7 +25,6 @@ from servers import (
     serving,
     spark_environment,
     standalone_cluster,
-    wait_until,
 )
 from sne import tpc
 from sne.answers import Answers

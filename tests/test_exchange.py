@@ -6,7 +6,6 @@ from pyspark.sql import functions
 from exchange_jobs import check_row_checksums
 from harness import run_on_sne
 
-ADAPTIVE = "spark.sql.adaptive.enabled"
 NO_BROADCAST = ("spark.sql.autoBroadcastJoinThreshold", "-1")
 # With the rewrites on, executors read a small table themselves and nothing is broadcast.
 NO_REWRITES = ("spark.sne.rewrites", "false")
@@ -34,11 +33,6 @@ def tables(root_session):
 @pytest.fixture(autouse=True)
 def use_tables(spark, tables):
     spark.sql("USE exchange")
-
-
-@pytest.fixture(params=["true", "false"], ids=["adaptive", "static"])
-def both_modes(request, spark):
-    spark.conf.set(ADAPTIVE, request.param)
 
 
 @pytest.mark.parametrize(
@@ -86,7 +80,7 @@ def test_ranges_of_long_strings_are_even_wherever_they_differ(spark, check, text
     check("SELECT id FROM texts ORDER BY s DESC, id", ordered=True)
 
 
-@pytest.mark.usefixtures("both_modes")
+@pytest.mark.usefixtures("either_execution")
 @pytest.mark.parametrize(
     ("query", "count"),
     [
@@ -102,7 +96,7 @@ def test_exchanges_without_rows_or_columns(check, query, count):
     assert len(check(query).rows) == count
 
 
-@pytest.mark.usefixtures("both_modes")
+@pytest.mark.usefixtures("either_execution")
 @pytest.mark.parametrize("hint", ["BROADCAST", "MERGE"])
 def test_a_fallen_back_join_reads_native_exchanges(spark, check, hint):
     spark.conf.set("spark.sne.sparkOperators", "BroadcastHashJoin,SortMergeJoin")
@@ -113,7 +107,7 @@ def test_a_fallen_back_join_reads_native_exchanges(spark, check, hint):
     assert {"SneBroadcastExchange", "SneShuffleExchange"} & set(nodes)
 
 
-@pytest.mark.usefixtures("both_modes")
+@pytest.mark.usefixtures("either_execution")
 @pytest.mark.parametrize("hint", ["BROADCAST", "MERGE"])
 def test_exchanges_are_reused(spark, check, hint):
     spark.conf.set(*NO_REWRITES)
@@ -123,7 +117,7 @@ def test_exchanges_are_reused(spark, check, hint):
     assert "ReusedExchange" in outcome.nodes
 
 
-@pytest.mark.usefixtures("both_modes")
+@pytest.mark.usefixtures("either_execution")
 def test_pruning_shares_the_joins_broadcast(spark, check):
     spark.conf.set(*NO_REWRITES)
     outcome = check("SELECT id FROM parts p JOIN dim d ON p.k = d.k WHERE name = 'name3'")

@@ -58,11 +58,6 @@ def table(spark, table_path):
     spark.read.parquet(table_path).createTempView("t")
 
 
-@pytest.fixture(params=["true", "false"], ids=["adaptive", "static"])
-def either_execution(spark, request):
-    spark.conf.set(ADAPTIVE, request.param)
-
-
 def explain(spark, query, mode=""):
     with configured(spark, sne_settings(fallback=True)):
         return spark.sql(f"EXPLAIN {mode} {query}").first()[0]

@@ -2,9 +2,9 @@
 
 import pytest
 
-from applications import QUICK_JIT, SPARK_HOME, application
+from applications import QUICK_JIT, SPARK_HOME, application, wait_until
 from browser import chromium, sound_page
-from servers import LOCALHOST, free_port, serving, spark_environment, wait_until
+from servers import LOCALHOST, free_port, serving, spark_environment
 from sne.settings import ENGINE
 
 QUERY = "SELECT a.k, count(*) FROM t a JOIN t b ON a.id = b.k GROUP BY a.k ORDER BY a.k"

@@ -73,73 +73,58 @@ def table(spark, tmp_path):
     return make
 
 
-@pytest.fixture
-def agree(check):
-    """Checks expressions over `t`, and returns how many rows were handed to Spark."""
-
-    def run(expressions, where="true", approximate=False):
-        query = f"SELECT *, {', '.join(expressions)} FROM t WHERE {where}"
-        outcome = check(query, approximate=approximate)
-        assert not outcome.error, outcome.message
-        return outcome.host_rows
-
-    return run
-
-
 def test_integer_arithmetic(table, agree):
     table(**{f"{side}{bits}": integers(bits) for side in "ab" for bits in (8, 16, 32, 64)})
     forms = ["{} + {}", "{} - {}", "{} * {}", "{} % {}", "{} div {}", "pmod({}, {})", "{} ^ {}"]
     forms += ["try_add({}, {})", "try_subtract({}, {})", "try_multiply({}, {})", "{} <=> {}"]
     forms += ["least({}, {})", "{} < {}", "round(-{}, -2) + abs({})", "shiftleft({}, int({}))"]
-    assert not agree(form.format(f"a{n}", f"b{n}") for form in forms for n in (8, 16, 32, 64))
+    assert not agree(*(form.format(f"a{n}", f"b{n}") for form in forms for n in (8, 16, 32, 64)))
 
 
 def test_decimal_arithmetic(table, agree):
     table(**DECIMALS)
     pairs = list(itertools.combinations_with_replacement(DECIMALS, 2))
-    agree(f"{a} {operator} {b}" for operator in "+-*/" for a, b in pairs)
+    agree(*(f"{a} {operator} {b}" for operator in "+-*/" for a, b in pairs))
     narrow = list(itertools.permutations(["a", "b", "small"], 2))
     forms = ["{} / {}", "{} % {}", "{} div {}", "pmod({}, {})"]
-    assert not agree(form.format(a, b) for form in forms for a, b in [*narrow, ("c", "b")])
+    assert not agree(*(form.format(a, b) for form in forms for a, b in [*narrow, ("c", "b")]))
 
 
 def test_casts(table, agree):
     table(**DECIMALS, i=integers(32), n=integers(64), x=DOUBLES, f=FLOATS)
     sources = [*DECIMALS, "i", "n", "x", "f"]
     targets = ["tinyint", "int", "bigint", "float", "double", "decimal(9,2)", "decimal(38,18)"]
-    agree(f"cast({source} AS {target})" for source in sources for target in targets)
-    agree(f"try_cast({source} AS {target})" for source in sources for target in targets[:3])
+    agree(*(f"cast({source} AS {target})" for source in sources for target in targets))
+    agree(*(f"try_cast({source} AS {target})" for source in sources for target in targets[:3]))
 
 
 def test_rounding(table, agree):
     table(a=decimals(7, 2), c=decimals(36, 18), n=integers(64), x=DOUBLES, f=FLOATS)
     forms = [f"{name}({{}}, {n})" for name in ("round", "bround") for n in (-3, 0, 1, 3, 17)]
     forms += ["floor({})", "ceil({})"]
-    agree(form.format(column) for form in forms for column in "acnxf")
+    agree(*(form.format(column) for form in forms for column in "acnxf"))
 
 
 def test_mathematics_has_javas_bits(table, agree):
     table(x=DOUBLES, y=DOUBLES)
     names = "sqrt ln log log2 log10 log1p exp expm1 asinh acosh atanh degrees radians rint sign"
     calls = [f"{name}({x})" for name in names.split() for x in ("x", "x % 50")]
-    assert not agree([*calls, "log(x, y)", "log(3, x)", "nanvl(x, y)", "pow(x, 2)"])
-    assert agree(["pow(x, y)", "pow(abs(x), y % 9)", "pow(x, id % 9 - 4)", "x % y"]) < ROWS
+    assert not agree(*calls, "log(x, y)", "log(3, x)", "nanvl(x, y)", "pow(x, 2)")
+    assert agree("pow(x, y)", "pow(abs(x), y % 9)", "pow(x, id % 9 - 4)", "x % y") < ROWS
 
 
 def test_trigonometry(table, agree):
     table(x=DOUBLES, y=DOUBLES)
     names = "cbrt sin cos tan cot sec csc asin acos atan sinh cosh tanh"
     calls = [f"{name}(x)" for name in names.split()]
-    assert not agree([*calls, "atan2(x, y)", "hypot(x, y)"], approximate=True)
+    assert not agree(*calls, "atan2(x, y)", "hypot(x, y)", approximate=True)
 
 
 def test_bits_and_buckets(table, agree):
     table(b=integers(8), i=integers(32), n=integers(64), x=DOUBLES, y=DOUBLES)
     calls = ["bit_count({})", "bit_get({}, int(id % 8))", "binary({})", "factorial(int({}))"]
     buckets = ["width_bucket(x, y, 3, i)", "width_bucket(x, -2, 2, 7)", "width_bucket(x, 9, y, n)"]
-    assert not agree(
-        [*(call.format(c) for call in calls for c in "bin"), *buckets, "getbit(n, 63)"]
-    )
+    assert not agree(*(call.format(c) for call in calls for c in "bin"), *buckets, "getbit(n, 63)")
 
 
 def test_doubles_of_seventeen_digits_stay_native(table, agree):
@@ -147,7 +132,7 @@ def test_doubles_of_seventeen_digits_stay_native(table, agree):
     calls = ["string(x)", "round(x, 13)", "bround(x, 16)", "cast(x AS decimal(38,18))"]
     calls.append("cast(float(x) AS decimal(38,20))")
     # Only the few values that JDKs print differently are left to Spark.
-    assert agree(calls) < ROWS * len(calls) / 50
+    assert agree(*calls) < ROWS * len(calls) / 50
 
 
 def test_dropping_rows_with_missing_values(spark, table, check):
@@ -161,7 +146,7 @@ def test_long_lists(table, agree):
     numbers = ", ".join(str(3 * n) for n in range(-5000, 5000))
     texts = ", ".join(f"'{n}', 'a long prefix {n + 1}'" for n in range(0, 99, 3))
     floats = "x IN (double('NaN'), -0.0D, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, NULL)"
-    assert not agree([f"i IN ({numbers})", f"n IN ({2**62}, {numbers})", f"s IN ({texts})", floats])
+    assert not agree(f"i IN ({numbers})", f"n IN ({2**62}, {numbers})", f"s IN ({texts})", floats)
 
 
 def test_guards_keep_errors_from_rows_and_dictionary_entries(spark, table, agree):
@@ -179,8 +164,8 @@ def test_guards_keep_errors_from_rows_and_dictionary_entries(spark, table, agree
     ]
     # One at a time, since Spark evaluates a part that they share ahead of their guards.
     for expression in guarded:
-        assert not agree([expression])
-    assert not agree(["int(s) * 2"], where="s <> 'oops' AND b <> 0 AND a / b > 0.5")
+        assert not agree(expression)
+    assert not agree("int(s) * 2", source="t WHERE s <> 'oops' AND b <> 0 AND a / b > 0.5")
 
 
 @pytest.mark.parametrize(

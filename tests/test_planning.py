@@ -26,11 +26,6 @@ def tables(spark, table_paths):
         spark.read.parquet(path).createTempView(name)
 
 
-@pytest.fixture(params=["true", "false"], ids=["adaptive", "static"])
-def either_execution(spark, request):
-    spark.conf.set(ADAPTIVE, request.param)
-
-
 @pytest.mark.usefixtures("either_execution")
 def test_hash_join_replaces_merge_unless_hinted_or_left_to_spark(spark, check):
     spark.conf.set(BROADCAST_LIMIT, "-1")

@@ -16,10 +16,10 @@ import pytest
 import harness
 from applications import QUICK_JIT, application, java_helpers, stages_of
 from exchange_jobs import check_exchanges, check_row_checksums
+from executor import MB
 from sne.execution import execute, java
 from sne.session import jar, sne_settings
 
-MB = 1 << 20
 SUM = "SELECT id % 2, sum(id) FROM range(10) GROUP BY 1"
 SECRET = "a secret that a block would hold as it is"
 LITTLE_MEMORY = {"spark.memory.fraction": "0.09", "spark.sql.shuffle.partitions": "2"}

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import run_on_sne
+from harness import create_database, run_on_sne
 from sne.session import configured, sne_settings
 
 BROADCAST_LIMIT = "spark.sql.autoBroadcastJoinThreshold"
@@ -21,11 +21,7 @@ SIZE_FACTOR = 1000
 
 @pytest.fixture(scope="module")
 def database(root_session):
-    session = root_session.newSession()
-    session.sql("CREATE DATABASE rewrites")
-    for name, (rows, *columns) in TABLES.items():
-        session.range(0, rows, 1, 1).selectExpr(*columns).write.saveAsTable(f"rewrites.{name}")
-    return "rewrites"
+    return create_database(root_session, "rewrites", TABLES)
 
 
 @pytest.fixture(autouse=True)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import harness
+from applications import wait_until
 from executor import (
     MB,
     assert_all_is_released,
@@ -17,7 +18,6 @@ from executor import (
     process_id,
     running_tasks,
     spill_files,
-    wait_until,
 )
 from sne.session import configured, sne_settings
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from fuzz.values import edited
 from sne.session import configured, sne_settings
 
 ROWS = 1500
@@ -35,18 +36,6 @@ def table(spark, tmp_path):
     return make
 
 
-@pytest.fixture
-def agree(check):
-    """Checks expressions over `t`, and returns how many rows were handed to Spark."""
-
-    def run(*expressions, source="t"):
-        outcome = check(f"SELECT *, {', '.join(expressions)} FROM {source}")
-        assert not outcome.error, outcome.message
-        return outcome.host_rows
-
-    return run
-
-
 def joined(parts, most):
     return lambda rng: "".join(rng.choices(parts, k=rng.randint(0, most)))
 
@@ -66,8 +55,7 @@ def mutated(generate, parts):
     def mutate(rng):
         text = generate(rng)
         while rng.random() < 0.4:
-            at = rng.randint(0, len(text))
-            text = text[:at] + rng.choice(["", *parts]) + text[at + rng.randint(0, 1) :]
+            text = edited(rng, text, parts)
         return text
 
     return mutate

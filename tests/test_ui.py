@@ -11,10 +11,10 @@ import pytest
 from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 
-from applications import application
+from applications import application, wait_until
 from browser import chromium, sound_page, table_rows
 from executor import MB, little_memory
-from servers import LOCALHOST, wait_until
+from servers import LOCALHOST
 from sne.jvm import elements
 from sne.settings import ENGINE, configured
 

@@ -3,7 +3,7 @@
 import pytest
 from pyspark.errors import ArithmeticException
 
-from harness import assert_native, run_on_sne
+from harness import assert_native, create_database, run_on_sne
 from sne.execution import execute
 from sne.session import configured, sne_settings
 
@@ -21,11 +21,7 @@ PARSED = "xpath_int(concat('<a>', id, IF(d = 0, '', '</a>')), 'a')"
 
 @pytest.fixture(scope="module")
 def database(root_session):
-    root_session.sql("CREATE DATABASE unreached")
-    for name, (rows, *columns) in TABLES.items():
-        table = root_session.range(0, rows, 1, 1).selectExpr(*columns)
-        table.write.saveAsTable(f"unreached.{name}")
-    return "unreached"
+    return create_database(root_session, "unreached", TABLES)
 
 
 @pytest.fixture(autouse=True)

@@ -95,9 +95,14 @@ def edge_days(rng):
     return edge_micros(rng) // DAY if rng.random() < 0.9 else edge_integer(rng, 32)
 
 
+def edited(rng, text, alphabet):
+    """The text with at most one character dropped, replaced or added."""
+    at = rng.randint(0, len(text))
+    return text[:at] + rng.choice(["", *alphabet]) + text[at + rng.randint(0, 1) :]
+
+
 def mutated(rng, text, alphabet):
     """The text as it is, or with a few characters dropped, replaced or added."""
     for _ in range(rng.choice([0, 0, 0, 1, 1, 3])):
-        at = rng.randint(0, len(text))
-        text = text[:at] + rng.choice(["", *alphabet]) + text[at + rng.randint(0, 1) :]
+        text = edited(rng, text, alphabet)
     return text
