@@ -25,7 +25,8 @@ INTRODUCTION = """\
 - **Bridged:** Spark evaluates the expression, a batch at a time, inside the native pipeline.
 - **Unsupported:** Spark runs the operator, and the rest of the plan stays native.
 
-Results are Spark's in each case. `EXPLAIN` shows what applies to your own query."""
+Results are Spark's in each case. `EXPLAIN` shows what applies to your own query.
+[Sources](sources.md), [writes](writing.md) and [Python functions](python.md) have their own pages."""
 
 FUNCTIONS = """\
 These are all the functions in Spark's registry. Each is planned as in the examples of Spark's
