@@ -2,6 +2,7 @@
 
 import threading
 import time
+from hashlib import sha512
 from pathlib import Path
 
 import pyarrow.parquet as pq
@@ -55,18 +56,37 @@ def test_partitions_and_file_limits(spark, tmp_path, columns, options):
     assert ("number of output rows", "600") in got.counts
 
 
+@pytest.mark.parametrize("writers", ["0", "4"])
+def test_more_partitions_than_drafts(spark, tmp_path, writers):
+    """With 100 columns, 40 partitions have drafts. Their row groups wait in spill files."""
+    spark.conf.set("spark.sql.maxConcurrentOutputFileWriters", writers)
+    rows = spark.sql(
+        """SELECT id, if(id % 3 = 0, NULL, string(id * id % 101)) AS p,
+        struct({}) AS wide FROM range(0, 5000, 1, 1)""".format(
+            ", ".join(f"id % {i + 2} AS c{i}" for i in range(99))
+        )
+    )
+    options = {"maxRecordsPerFile": 700, "parquet.block.row.count.limit": 50}
+    _, got = write_both(spark, tmp_path, rows.write.options(**options).partitionBy("p").parquet)
+    assert len(got.files) == 51 + 3
+    assert "Sort" not in got.plans
+
+
 def test_zeros_name_their_own_partitions(spark, tmp_path):
     rows = spark.sql("SELECT id, (id - 5) * 0D AS zero FROM range(0, 9, 1, 1)")
     _, got = write_both(spark, tmp_path, lambda path: rows.write.partitionBy("zero").parquet(path))
     assert [file.parent.name for file in got.files] == ["zero=-0.0", "zero=0.0"]
 
 
-def test_sorted_buckets(spark, check, tmp_path):
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_buckets(spark, check, tmp_path, is_sorted):
     def write(path):
-        writer = spark.table("t").write.partitionBy("k").bucketBy(3, "p", "big").sortBy("s")
+        writer = spark.table("t").write.partitionBy("k").bucketBy(3, "p", "big")
+        writer = writer.sortBy("s") if is_sorted else writer
         writer.saveAsTable(f"out_{Path(path).name}", path=path)
 
-    write_both(spark, tmp_path, write)
+    _, got = write_both(spark, tmp_path, write)
+    assert ("SneSort" in got.plans) == is_sorted
     assert_same_tables(spark, "SHOW PARTITIONS {}")
     pruned = check("SELECT id FROM out_sne WHERE p = 'a' AND big = 1")
     assert len(pruned.rows) == 60
@@ -133,7 +153,6 @@ def test_a_cancelled_write_leaves_no_file(spark, tmp_path):
         ({"parquet.bloom.filter.enabled#s": "true"}, {}, "s"),
         ({}, {"parquet.writer.version": "v2"}, "s"),
         ({"parquet.page.size": "large"}, {}, "s"),
-        ({}, {"spark.sql.maxConcurrentOutputFileWriters": "4"}, "s"),
         ({}, {"spark.sql.optimizer.plannedWrite.enabled": "false"}, "s"),
         ({}, {"spark.sne.sparkOperators": "WriteFiles"}, "s"),
         ({}, {}, "CAST(s AS VARIANT)"),
@@ -181,11 +200,27 @@ def write_a_thousand_columns(spark, folder):
     assert back["c999"] == [i * 999 % 10**6 for i in back["id"]]
 
 
+def partition_more_than_fits(spark, folder):
+    """Drafts close, and the sorter spills, while each file keeps its rows in order."""
+    noise = "concat(sha2(string(id), 512), sha2(string(-id), 512)) AS noise"
+    rows = spark.range(0, 1_500_000, 1, 1).selectExpr("id", "id % 20 AS p", noise)
+    writer = rows.write.option("compression", "none").partitionBy("p")
+    got = run(spark, writer.parquet, folder / "out", sne_settings(fallback=False))
+    assert len(got.files) == 20, got.message
+    assert any(pq.read_metadata(file).num_row_groups > 1 for file in got.files)
+    for file in got.files:
+        back = pq.ParquetFile(file, page_checksum_verification=True).read()
+        first = int(file.parent.name.removeprefix("p="))
+        assert back["id"].to_pylist() == list(range(first, 1_500_000, 20))
+        assert back["noise"][-1].as_py()[:128] == sha512(b"%d" % back["id"][-1].as_py()).hexdigest()
+
+
 @pytest.fixture(scope="module")
 def small_application(tmp_path_factory):
     settings = {
         "spark.master": "local[2,2]",
         "spark.driver.memory": "1g",
+        "spark.memory.fraction": "0.3",
         "spark.driver.extraClassPath": str(java_helpers()),
     }
     with application(tmp_path_factory.mktemp("writes"), settings) as run_job:
@@ -193,7 +228,14 @@ def small_application(tmp_path_factory):
 
 
 @pytest.mark.parametrize(
-    "job", [fill_a_disk, write_another_format, retry_a_task, write_a_thousand_columns]
+    "job",
+    [
+        fill_a_disk,
+        write_another_format,
+        retry_a_task,
+        partition_more_than_fits,
+        write_a_thousand_columns,
+    ],
 )
 def test_in_a_small_heap(small_application, tmp_path, job):
     small_application(job, tmp_path)

@@ -42,11 +42,11 @@ static sne_status write_header(sne_parquet_workshop *workshop, const sne_parquet
   return sne_thrift_end(&out);
 }
 
-static sne_status keep(sne_parquet_written_chunk *chunk, sne_bytes bytes, sne_arena *arena) {
+static sne_status keep(sne_parquet_written_chunk *chunk, sne_bytes bytes) {
   for (size_t done = 0; done < bytes.size; done += MAX_PART) {
     const size_t size = SNE_MIN(bytes.size - done, MAX_PART);
     uint8_t *copy;
-    SNE_ASSIGN(copy, sne_arena_allocate_bytes(arena, size));
+    SNE_ASSIGN(copy, sne_arena_allocate_bytes(chunk->arena, size));
     const sne_bytes part = {memcpy(copy, bytes.data + done, size), size};
     SNE_TRY(sne_buffer_append(&chunk->parts, &part, sizeof part));
   }
@@ -64,8 +64,8 @@ sne_status sne_parquet_chunk_add_page(sne_parquet_written_chunk *chunk,
   SNE_TRY(sne_compress(&workshop->compressor, body, &stored));
   SNE_TRY(write_header(workshop, &page, stored));
   const sne_bytes header = {workshop->header.data, workshop->header.size};
-  SNE_TRY(keep(chunk, header, &workshop->group));
-  SNE_TRY(keep(chunk, stored, &workshop->group));
+  SNE_TRY(keep(chunk, header));
+  SNE_TRY(keep(chunk, stored));
   page.size = (uint32_t)(header.size + stored.size);
   chunk->uncompressed_size += header.size + body.size;
   if (page.type == SNE_PARQUET_DICTIONARY_PAGE) {
@@ -79,7 +79,7 @@ sne_status sne_parquet_chunk_add_page(sne_parquet_written_chunk *chunk,
     const sne_vector value = {&chunk->type, &page.extremes.ends[end]};
     SNE_TRY(sne_parquet_extremes_add(&chunk->extremes, &value, 1, chunk->kept));
   }
-  SNE_TRY(sne_parquet_extremes_shorten(&page.extremes, &chunk->type, &workshop->group));
+  SNE_TRY(sne_parquet_extremes_shorten(&page.extremes, &chunk->type, chunk->arena));
   return sne_buffer_append(&chunk->pages, &page, sizeof page);
 }
 

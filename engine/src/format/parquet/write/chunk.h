@@ -2,21 +2,9 @@
 #ifndef SNE_FORMAT_PARQUET_WRITE_CHUNK_H
 #define SNE_FORMAT_PARQUET_WRITE_CHUNK_H
 
-#include "format/compressor.h"
 #include "format/parquet/page.h"
 #include "format/parquet/write/extremes.h"
-#include "plan/plan.h"
-
-// What the columns of one writer share.
-typedef struct sne_parquet_workshop {
-  const Sne__Plan__ParquetOutput *plan;
-  sne_memory *memory;
-  sne_compressor compressor;
-  sne_arena group;    // the row group's finished pages
-  sne_arena scratch;  // reset between columns
-  sne_buffer body;    // of the page being finished
-  sne_buffer header;  // likewise
-} sne_parquet_workshop;
+#include "format/parquet/write/workshop.h"
 
 // A page, as its header and the indexes describe it.
 typedef struct sne_parquet_written_page {
@@ -34,6 +22,7 @@ typedef struct sne_parquet_written_chunk {
   sne_type type;          // of its values
   const sne_bytes *path;  // the names of the leaf's ancestors and its own
   uint32_t path_length;
+  sne_arena *arena;  // for the row group's pages
 
   sne_buffer pages;  // a sne_parquet_written_page for each data page
   sne_buffer parts;  // sne_bytes: the data pages as stored, and then the dictionary page

@@ -26,12 +26,13 @@ static void start_chunk(column_writer *self) {
 
 void sne_parquet_column_writer_init(column_writer *self, sne_parquet_workshop *workshop,
                                     const sne_parquet_field *leaf, const sne_bytes *path,
-                                    uint32_t path_length) {
+                                    uint32_t path_length, sne_arena *arena) {
   const sne_buffer empty = {.memory = workshop->memory};
   *self = (column_writer){.workshop = workshop,
                           .chunk = {.leaf = leaf,
                                     .path = path,
                                     .path_length = path_length,
+                                    .arena = arena,
                                     .pages = empty,
                                     .parts = empty,
                                     .kept = {empty, empty}},

@@ -42,7 +42,7 @@ typedef struct sne_parquet_column_writer {
 
 void sne_parquet_column_writer_init(sne_parquet_column_writer *writer,
                                     sne_parquet_workshop *workshop, const sne_parquet_field *leaf,
-                                    const sne_bytes *path, uint32_t path_length);
+                                    const sne_bytes *path, uint32_t path_length, sne_arena *arena);
 // The values have no nulls, and integers other than booleans have at least 32 bits. Ends the page
 // if it is then full.
 SNE_STATUS sne_parquet_column_writer_add(sne_parquet_column_writer *writer,

@@ -3,7 +3,7 @@
 #define FIRST_SLOT_BITS 8
 #define NO_CODE UINT32_MAX
 // The string table keeps a number for each entry of an input's dictionary, used or not.
-#define MAX_TRACKED_ENTRIES (1U << 17)
+#define MAX_TRACKED_ENTRIES (1U << 16)
 
 SNE_INLINE uint64_t number_at(const uint8_t *values, size_t index, uint32_t width) {
   return width == 4 ? sne_load32(values + index * 4) : sne_load64(values + index * 8);

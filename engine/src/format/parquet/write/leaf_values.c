@@ -68,9 +68,11 @@ static sne_status rebase(const sne_expr_scope *scope, uint32_t function, int64_t
 }
 
 sne_status sne_parquet_leaf_values_prepare(const sne_parquet_field *leaf,
-                                           const Sne__Plan__ParquetOutput *plan,
-                                           const sne_expr_scope *scope, uint32_t count,
-                                           sne_arena *arena, sne_vector *values) {
+                                           sne_parquet_workshop *workshop, uint32_t count,
+                                           sne_vector *values) {
+  const Sne__Plan__ParquetOutput *plan = workshop->plan;
+  const sne_expr_scope *scope = workshop->scope;
+  sne_arena *arena = &workshop->scratch;
   const sne_kind kind = values->type->kind;
   if (kind == SNE_DATE && plan->n_early_date_function) {
     SNE_TRY(rebase(scope, *plan->early_date_function, SNE_PARQUET_FIRST_AGREED_DAY, count, arena,

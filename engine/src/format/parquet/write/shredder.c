@@ -135,9 +135,7 @@ static sne_status shred(const sne_parquet_shredder *shredder, const sne_parquet_
     case SNE_ARRAY: return shred_array(shredder, field, given);
     case SNE_MAP: return shred_map(shredder, field, &given);
     default:
-      SNE_TRY(sne_parquet_leaf_values_prepare(field, workshop->plan, shredder->scope,
-                                              given.value_count, &workshop->scratch,
-                                              &given.values));
+      SNE_TRY(sne_parquet_leaf_values_prepare(field, workshop, given.value_count, &given.values));
       return sne_parquet_column_writer_add(&shredder->leaves[field->leaf], &given);
   }
 }

@@ -2,12 +2,10 @@
 #ifndef SNE_FORMAT_PARQUET_WRITE_SHREDDER_H
 #define SNE_FORMAT_PARQUET_WRITE_SHREDDER_H
 
-#include "expr/expr.h"
 #include "format/parquet/write/column_writer.h"
 
 typedef struct sne_parquet_shredder {
   sne_parquet_workshop *workshop;
-  const sne_expr_scope *scope;
   sne_parquet_column_writer *leaves;
 } sne_parquet_shredder;
 

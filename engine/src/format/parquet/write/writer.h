@@ -5,20 +5,20 @@
 #ifndef SNE_FORMAT_PARQUET_WRITE_WRITER_H
 #define SNE_FORMAT_PARQUET_WRITE_WRITER_H
 
-#include "expr/expr.h"
+#include "format/parquet/write/workshop.h"
 
 typedef struct sne_parquet_writer sne_parquet_writer;
 
-// The writer lives in the scope's memory. Close it even if this fails.
-SNE_STATUS sne_parquet_writer_new(const Sne__Plan__ParquetOutput *plan, const sne_expr_scope *scope,
-                                  sne_parquet_writer **writer);
-void sne_parquet_writer_close(sne_parquet_writer *writer);
+// The writer lives in the workshop's memory.
+SNE_STATUS sne_parquet_writer_new(sne_parquet_workshop *workshop, sne_parquet_writer **writer);
+uint32_t sne_parquet_writer_leaf_count(const sne_parquet_writer *writer);
 
 // The most rows that may be added next: few enough for pages and row groups to end near their size.
 uint32_t sne_parquet_writer_room(const sne_parquet_writer *writer);
 SNE_STATUS sne_parquet_writer_add(sne_parquet_writer *writer, const sne_batch *rows);
+SNE_STATUS sne_parquet_writer_end_group(sne_parquet_writer *writer);
 SNE_STATUS sne_parquet_writer_end_file(sne_parquet_writer *writer);
-// The next bytes, valid until the next call.
+// The next bytes, valid until the next are taken from any of the workshop's writers.
 SNE_STATUS sne_parquet_writer_take(sne_parquet_writer *writer, sne_bytes *bytes);
 
 // About the most memory that adding rows may take.

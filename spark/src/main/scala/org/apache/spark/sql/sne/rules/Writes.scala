@@ -21,7 +21,7 @@ private[rules] object Writes {
         // Spark's command must find the write directly.
         withInputs(false).mapChildren(FallbackExec(s"${Operators.nameOf(write)}: $reason", _))
       case None =>
-        val native = SneWriteFilesExec(withInputs(true).children.head)
+        val native = SneWriteFilesExec.from(withInputs(true).asInstanceOf[WriteFilesExec])
         native.copyTagsFrom(write)
         native
     }

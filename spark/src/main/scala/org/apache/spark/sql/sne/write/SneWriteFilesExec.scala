@@ -6,35 +6,43 @@ import scala.util.Try
 import org.apache.parquet.hadoop.ParquetOutputFormat
 
 import org.apache.spark.rdd.RDD
-import org.apache.spark.sql.catalyst.expressions.{Attribute, AttributeMap, AttributeSet}
+import org.apache.spark.sql.catalyst.expressions.{
+  Attribute,
+  AttributeMap,
+  AttributeReference,
+  AttributeSet,
+  Expression,
+  SortOrder
+}
 import org.apache.spark.sql.connector.write.WriterCommitMessage
-import org.apache.spark.sql.execution.SparkPlan
+import org.apache.spark.sql.execution.{SortExec, SparkPlan}
 import org.apache.spark.sql.execution.datasources._
 import org.apache.spark.sql.execution.datasources.parquet.{ParquetFileFormat, ParquetOptions}
 import org.apache.spark.sql.execution.metric.SQLMetric
+import org.apache.spark.sql.sne.exec.SneSortExec
 import org.apache.spark.sql.sne.native.Counter
 import org.apache.spark.sql.sne.proto.ParquetOutput
 import org.apache.spark.sql.sne.stage.StageBuilder
 import org.apache.spark.sql.sne.translate.Columns
+import org.apache.spark.sql.types.IntegerType
 
 /**
  * Writes Parquet files as the root of its stage's native pipeline. Spark's command above it makes
  * the [[WriteFilesSpec]], and commits or aborts the job.
+ *
+ * @param grouping Spark's sort by partition and bucket, if the engine groups the rows in its place
  */
-case class SneWriteFilesExec(child: SparkPlan) extends WriteFilesExecBase {
+case class SneWriteFilesExec(grouping: Seq[SortOrder], child: SparkPlan)
+    extends WriteFilesExecBase {
 
-  override lazy val metrics: Map[String, SQLMetric] = Counter.metrics(
-    sparkContext,
-    List(Counter.Rows, Counter.Time, Counter.PeakMemory, Counter.HostRows))
+  override lazy val metrics: Map[String, SQLMetric] =
+    Counter.metrics(sparkContext, List(Counter.Rows, Counter.Time, Counter.HostRows) ++ Counter.Memory)
 
   /** Only here is the job's final configuration known, so it is checked again. */
   override protected def doExecuteWrite(spec: WriteFilesSpec): RDD[WriterCommitMessage] = {
     val job = spec.description
     val configuration = job.serializableHadoopConf.value
-    val isSorted = job.partitionColumns.isEmpty && job.bucketSpec.isEmpty ||
-      spec.concurrentOutputWriterSpecFunc(child).isEmpty
     val output = for {
-      _ <- Either.cond(isSorted, (), "concurrent writers")
       _ <- RowCounts.refusal(job.statsTrackers).toLeft(())
       _ <- Columns.refusal(job.bucketSpec.map(_.bucketIdExpression).toList).toLeft(())
       settings <- WriteSettings(configuration)
@@ -44,8 +52,9 @@ case class SneWriteFilesExec(child: SparkPlan) extends WriteFilesExecBase {
       case Right(parquet) => writeNatively(spec, parquet)
       case Left(reason) =>
         logInfo(s"Spark writes ${job.path}: $reason")
-        // All that Spark's node needs is in the spec.
-        WriteFilesExec(child, new ParquetFileFormat, Nil, None, Map.empty, Map.empty)
+        val sorted = if (grouping.isEmpty) child else SortExec(grouping, global = false, child)
+        // All else that Spark's node needs is in the spec.
+        WriteFilesExec(sorted, new ParquetFileFormat, Nil, None, Map.empty, Map.empty)
           .executeWrite(spec)
     }
   }
@@ -63,14 +72,18 @@ case class SneWriteFilesExec(child: SparkPlan) extends WriteFilesExecBase {
     val (rows, keyColumns) = stage.columns(this, input, keys)
     val isPartition = AttributeSet(job.partitionColumns)
     val dataColumns = job.allColumns.indices.filterNot(i => isPartition.contains(job.allColumns(i)))
+    // Spark plans no sort for its concurrent writers.
+    val isUnsorted = grouping.nonEmpty || spec.concurrentOutputWriterSpecFunc(child).nonEmpty
     parquet
       .addAllDataColumns(dataColumns.map(Int.box).asJava)
       .addAllKeyColumns(keyColumns.map(Int.box).asJava)
-      .setMaxFileRows(job.maxRecordsPerFile.max(0))
+      .setGroupsRows(isUnsorted && keys.nonEmpty)
+      .setMaxFileRows(if (job.maxRecordsPerFile > 0) job.maxRecordsPerFile else Long.MaxValue)
     EarlyValues.addTo(parquet, stage.expressions, conf)
 
     val task = new WriteTask(job, spec.committer, parquet.getMaxGroupBytes)
-    val root = stage.unary(this, rows, Nil)(_.setParquetOutput(parquet))
+    val sortable = dataColumns.map(rows.output) :+ AttributeReference("key", IntegerType)()
+    val root = stage.unary(this, rows, sortable)(_.setParquetOutput(parquet))
     if (root.partitionCount > 0) {
       stage.build(root.counting(Counter.Rows, metrics(Counter.Rows.key))).run(task)
     } else {
@@ -91,9 +104,6 @@ object SneWriteFilesExec {
 
   /** Why Spark must write these Parquet files. */
   def refusal(write: WriteFilesExec): Option[String] = {
-    val isConcurrent = write.conf.maxConcurrentOutputFileWriters > 0 &&
-      (write.partitionColumns.nonEmpty || write.bucketSpec.nonEmpty) &&
-      write.bucketSpec.forall(_.sortColumnNames.isEmpty)
     def settings = Try(new ParquetOptions(write.options, write.conf)).toEither.left
       .map(_.getMessage)
       .flatMap { options =>
@@ -101,10 +111,24 @@ object SneWriteFilesExec {
         configuration.set(ParquetOutputFormat.COMPRESSION, options.compressionCodecClassName)
         WriteSettings(configuration)
       }
-    Option
-      .when(isConcurrent)("concurrent writers are on")
-      .orElse(Columns.refusal(write.child.output))
+    Columns
+      .refusal(write.child.output)
       .orElse(write.child.output.flatMap(column => EmptyFooter.refusal(column.dataType)).headOption)
       .orElse(settings.left.toOption)
+  }
+
+  /** Takes the place of a sort below it that orders nothing within a file. */
+  def from(write: WriteFilesExec): SneWriteFilesExec = write.child match {
+    case sort: SneSortExec if sort.sortOrder.forall(order => isKey(write, order.child)) =>
+      SneWriteFilesExec(sort.sortOrder, sort.child)
+    case child => SneWriteFilesExec(Nil, child)
+  }
+
+  private def isKey(write: WriteFilesExec, value: Expression): Boolean = {
+    val columns = write.child.output.filterNot(AttributeSet(write.partitionColumns).contains)
+    val buckets = write.bucketSpec.filter(_.bucketColumnNames.forall(columns.map(_.name).contains))
+    val bucketId =
+      V1WritesUtils.getWriterBucketSpec(buckets, columns, write.options).map(_.bucketIdExpression)
+    (write.partitionColumns ++ bucketId).exists(_.semanticEquals(value))
   }
 }
