@@ -169,6 +169,12 @@ def test_writes_left_to_spark(spark, tmp_path, options, settings, column):
     assert "SneScan" in got.plans
 
 
+def test_a_schema_that_spark_rejects_when_the_job_starts(spark, tmp_path):
+    rows = spark.table("t").coalesce(1).withMetadata("s", {"parquet.field.id": "seven"})
+    _, got = write_both(spark, tmp_path, rows.write.partitionBy("k").parquet)
+    assert "must be a 32-bit integer" in got.message
+
+
 def fill_a_disk(spark, folder):
     options = {"fs.file.impl": "FullDisk", "fs.file.impl.disable.cache": "true"}
     writer = spark.range(0, 5000, 1, 1).write.options(**options)
