@@ -131,7 +131,7 @@ private[nested] object Lambdas extends FunctionFamily {
   private def zipMaps(e: MapZipWith): Expression = {
     val fields = Seq(e.keyType, e.leftValueType, e.rightValueType)
     val alignedType = StructType(fields.map(field => StructField("", ArrayType(field))))
-    val aligned = EngineCall("map_align", e.arguments, alignedType)
+    val aligned = NestedStep("map_align", e.arguments, alignedType)
     let(aligned) { struct =>
       val arrays = fields.indices.map(GetStructField(struct, _))
       mapOf(arrays.head, transform(arrays, e.function))

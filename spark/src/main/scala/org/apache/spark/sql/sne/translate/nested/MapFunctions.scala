@@ -41,7 +41,7 @@ private[nested] object MapFunctions extends FunctionFamily {
 
   /** A map whose keys are not checked. */
   def mapOf(keys: Expression, values: Expression): Expression =
-    EngineCall("map_of", Seq(keys, values), MapType(elementType(keys), elementType(values)))
+    NestedStep("map_of", Seq(keys, values), MapType(elementType(keys), elementType(values)))
 
   private def mapType(map: Expression): MapType = map.dataType.asInstanceOf[MapType]
 

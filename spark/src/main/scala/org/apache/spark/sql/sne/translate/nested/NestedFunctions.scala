@@ -8,7 +8,7 @@ import org.apache.spark.sql.sne.proto.Call.Laziness
 object NestedFunctions extends FunctionFamily {
 
   private val own: PartialFunction[Expression, Translation] = {
-    case e: EngineCall => carrying(e.name, e.children).copy(laziness = Some(Laziness.UNTIL_NULL))
+    case e: NestedStep => carrying(e.name, e.children).copy(laziness = Some(Laziness.UNTIL_NULL))
     case e: CreateNamedStruct => carrying("named_struct", e.valExprs)
     case e: GetStructField => carrying("struct_field", e.children, e.ordinal.toLong)
     case Size(child, true) => SameAs(Coalesce(Seq(Size(child, false), Literal(-1))))

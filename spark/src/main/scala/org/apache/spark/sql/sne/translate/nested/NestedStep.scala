@@ -9,7 +9,7 @@ import org.apache.spark.sql.types.DataType
  * expression is the same as. Its arguments are evaluated until one is null. Whatever holds it must
  * be native.
  */
-private[nested] final case class EngineCall(
+private[nested] final case class NestedStep(
     name: String,
     children: Seq[Expression],
     dataType: DataType)
