@@ -4,21 +4,17 @@ import scala.util.Using
 
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.catalyst.InternalRow
-import org.apache.spark.sql.sne.proto.RowOutput
-import org.apache.spark.sql.sne.stage.{Fragment, NativeStage, Rows, StageBuilder}
+import org.apache.spark.sql.sne.stage.{Fragment, Rows, StageBuilder}
 
 /** A fragment's rows, for Spark. As usual, one row object is reused. */
 private[exchange] object RowStages {
 
   def run(stage: StageBuilder, rows: Fragment): RDD[InternalRow] =
-    build(stage, rows).run(new Rows.Reader(rows.output.length))
+    stage.buildRows(null, rows).run(new Rows.Reader(rows.output.length))
 
   /** On this thread, for a fragment that reads only broadcasts. */
   def runAlone[T](stage: StageBuilder, rows: Fragment)(consume: Iterator[InternalRow] => T): T =
-    Using.resource(build(stage, rows).program.openAlone()) { task =>
+    Using.resource(stage.buildRows(null, rows).program.openAlone()) { task =>
       consume(new Rows.Reader(rows.output.length).apply(task))
     }
-
-  private def build(stage: StageBuilder, rows: Fragment): NativeStage =
-    stage.build(stage.unary(null, rows, rows.output)(_.setRowOutput(RowOutput.getDefaultInstance)))
 }

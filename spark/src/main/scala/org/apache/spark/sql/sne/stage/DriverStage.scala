@@ -4,7 +4,7 @@ import scala.util.Using
 
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.sne.native.{HostStream, NativeTask}
-import org.apache.spark.sql.sne.proto.{BlockOutput, RowOutput, StreamInput}
+import org.apache.spark.sql.sne.proto.{BlockOutput, StreamInput}
 
 /** Ends a small query on the driver, which saves a shuffle and the tasks that would read it. */
 object DriverStage {
@@ -22,10 +22,7 @@ object DriverStage {
       node.setBlockInput(StreamInput.newBuilder().setInput(index))
     }
     val result = finish(driver, all)
-    val rows = driver.unary(null, result, result.output) {
-      _.setRowOutput(RowOutput.getDefaultInstance)
-    }
-    Using.resource(driver.build(rows).program.openAlone()) { task =>
+    Using.resource(driver.buildRows(null, result).program.openAlone()) { task =>
       new Rows.Reader(result.output.length).apply(task).map(_.copy()).toArray
     }
   }

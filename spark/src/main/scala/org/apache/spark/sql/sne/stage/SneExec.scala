@@ -7,7 +7,6 @@ import org.apache.spark.sql.catalyst.plans.physical.Partitioning
 import org.apache.spark.sql.execution.SparkPlan
 import org.apache.spark.sql.execution.metric.SQLMetric
 import org.apache.spark.sql.sne.native.Counter
-import org.apache.spark.sql.sne.proto.RowOutput
 import org.apache.spark.sql.sne.translate.ExpressionSupport
 
 /**
@@ -63,9 +62,7 @@ trait SneExec extends SparkPlan {
 
   private def rowStage(): NativeStage = {
     val stage = new StageBuilder
-    stage.build(stage.unary(this, stage.child(this), output) {
-      _.setRowOutput(RowOutput.getDefaultInstance)
-    })
+    stage.buildRows(this, stage.child(this))
   }
 
   private[stage] def addWhenReady(stage: StageBuilder): Fragment = {

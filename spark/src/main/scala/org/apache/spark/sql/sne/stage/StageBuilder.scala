@@ -162,14 +162,16 @@ final class StageBuilder {
    */
   def build(root: Fragment): NativeStage = new NativeStage(root, expressions, inputCount)
 
+  /** Ends the stage in a node that hands out `rows` as UnsafeRows. */
+  def buildRows(owner: SparkPlan, rows: Fragment): NativeStage =
+    build(unary(owner, rows, rows.output)(_.setRowOutput(RowOutput.getDefaultInstance)))
+
   /**
    * Runs each partition of `child` as a native task of its own, within the task that reads it. It
    * gives rows, since blocks are filled ahead of need and so could raise an error too soon.
    */
-  private def isolate(owner: SparkPlan, child: Fragment): Fragment = {
-    val root = unary(owner, child, child.output)(_.setRowOutput(RowOutput.getDefaultInstance))
-    rowSource(child.output, build(root).run(new Rows.Reader(child.output.length)))
-  }
+  private def isolate(owner: SparkPlan, child: Fragment): Fragment =
+    rowSource(child.output, buildRows(owner, child).run(new Rows.Reader(child.output.length)))
 
   private def rowSource(output: Seq[Attribute], rows: RDD[InternalRow]): Fragment =
     source(null, output, SparkInputRDD.ofRows(rows, output)) { (node, input) =>
