@@ -61,6 +61,9 @@ def check_on_this_release(check, text, fallback, **options):
 )
 def test_case(spark, check, path):
     fallback = path.name.startswith("wide-")
+    if IS_SPARK_3:  # which would refuse to write early dates
+        spark.conf.set("spark.sql.parquet.datetimeRebaseModeInWrite", "CORRECTED")
+        spark.conf.set("spark.sql.parquet.int96RebaseModeInWrite", "CORRECTED")
     failures, checks = [], 0
     for line, text, ordered in statements(path):
         if text.split()[0].upper() in SET_UP_WORDS:

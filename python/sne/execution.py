@@ -98,7 +98,7 @@ def _collect_internal_rows(spark: SparkSession, execution: JavaObject) -> JavaOb
 def _failure(spark: SparkSession, causes: list[JavaObject]) -> Outcome:
     gateway = spark.sparkContext._gateway
     conditions = [
-        cause.getCondition()
+        cause.getErrorClass()
         for cause in causes
         if is_instance_of(gateway, cause, "org.apache.spark.SparkThrowable")
     ]
@@ -129,11 +129,13 @@ def _total(nodes: list[tuple[str, JavaObject]], name_part: str, key: str) -> int
 
 def _to_python(spark: SparkSession, frame: DataFrame, internal_rows: JavaObject) -> list[Row]:
     jvm = java(spark)
+    if spark.version.startswith("3."):
+        contents = [jvm.scala.collection.mutable.WrappedArray.make(internal_rows), False]
+    else:
+        data = jvm.scala.collection.immutable.ArraySeq.unsafeWrapArray(internal_rows)
+        contents = [data, False, jvm.scala.Option.empty()]
     relation = jvm.org.apache.spark.sql.catalyst.plans.logical.LocalRelation(
-        frame._jdf.queryExecution().analyzed().output(),
-        jvm.scala.collection.immutable.ArraySeq.unsafeWrapArray(internal_rows),
-        False,
-        jvm.scala.Option.empty(),
+        frame._jdf.queryExecution().analyzed().output(), *contents
     )
     shape = _numbered(frame.schema)
     columns = [_lossless(functions.col(f.name), f.dataType) for f in shape]

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Mapping
 
+import pyspark
 from pyspark.sql import SparkSession
 
 from sne.jars import jar as jar
@@ -24,6 +25,8 @@ def start_spark(settings: Mapping[str, str]) -> SparkSession:
         "spark.python.sql.dataFrameDebugging.enabled": "false",  # JVM calls for every Column
         "spark.sql.session.timeZone": "UTC",
     }
+    if pyspark.__version__.startswith("3."):
+        defaults["spark.sql.extensions"] = "org.apache.spark.sql.sne.SneLoader"
     # PySpark logs a query's error besides raising it.
     for logger in ("SQLQueryContextLogger", "DataFrameQueryContextLogger"):
         logging.getLogger(logger).disabled = True

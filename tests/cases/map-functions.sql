@@ -10,7 +10,8 @@ SELECT size(m), m[k], element_at(n, 'a key that is long 3'), try_element_at(m, k
   map_from_entries(array(struct(id, k), IF(id % 4 = 0, NULL, struct(-1 AS id, k)))), map_concat(m, map('p', id)),
   map_filter(m, (key, v) -> v > 1 OR key = k), transform_values(m, (key, v) -> concat(key, v + id)), transform_keys(n, (key, v) -> v + id),
   map_zip_with(m, n, (key, p, q) -> struct(key, p, q)), map_zip_with(nested, map(array(1.5D), id), (key, p, q) -> nvl(p.i, q)) FROM t;
-SELECT map_entries(m), map_entries(n), array(nested), count(*) FROM t GROUP BY m, n, array(nested);
+-- Spark sorts a map by reading what lies under its null values, which only a shuffle makes zero.
+SELECT map_entries(m), map_entries(n), array(nested), count(*) FROM (SELECT /*+ REPARTITION(1) */ * FROM t) GROUP BY m, n, array(nested);
 -- The second map would have a null key where the first is null.
 SELECT map_zip_with(m, map(IF(id % 7 = 0, NULL, 'p'), 1), (key, p, q) -> q) FROM t;
 SELECT map(k, 1) FROM t;

@@ -4,4 +4,5 @@ INSERT INTO t VALUES (0, 0.5, 0, 0, '12,345.6'), (1, 0.25, 0.25, -1, '-1'), (2, 
 SELECT id, format_number(x, id), format_number(x, 2), format_number(x, 3), format_number(float(m), 1), format_number(m, id), format_number(m, 2), format_number(m * n, 4), format_number(n, 0), format_number(id, 30), format_number(x, '#,##0.00'), format_number(m, '#.##'), format_number(n, '0.0#'), format_number(m, '#,###'), format_number(m, '#.00') FROM t;
 SELECT id, format_string('%d|%05d|%-6d|%+,d|%,012d%%', n, id, id, n, n), format_string('%x %X %08x %o%n', id, tinyint(id), n, n), printf('%f %.0f %.2f %+010.1f %,.3f', x, x, x, float(m), x), format_string('%s é %8s|%-8s|%.2s|%s %s %s %s', s, s, s, s, x, m, n, id > 1) FROM t;
 SELECT id, to_char(m, '999G999D999'), to_char(m, 'S0,000.00'), to_char(m, '$99.9MI'), to_char(m, '9999.999PR'), to_char(m, 'mi.99'), to_char(m, '9999.S'), to_char(n, '9,099'), try_to_number(s, '99,999.99'), try_to_number(s, 'S000'), try_to_number(s, '$9.9'), try_to_number(s, '999PR'), try_to_number(s, '9.99MI'), to_number(to_char(m, 'S000000000.999'), 'S999999999.999') FROM t;
-SELECT to_number(s, '999') FROM t;
+SELECT to_number(s, '999') FROM t WHERE id <> 4;
+SELECT to_number(s, '999') FROM t WHERE id = 4;

@@ -1,6 +1,6 @@
 package org.apache.spark.sql.sne
 
-import java.util.Properties
+import java.util.{Collections, Properties, WeakHashMap}
 import java.util.concurrent.atomic.AtomicBoolean
 
 import org.apache.spark.SPARK_VERSION
@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory
 class SneLoader extends SparkSessionExtensionsProvider {
   override def apply(extensions: SparkSessionExtensions): Unit =
     if (SneLoader.obstacle.isEmpty) {
-      new SneExtensions().apply(extensions)
+      if (SneLoader.extended.put(extensions, this) == null) new SneExtensions().apply(extensions)
     } else if (!SneLoader.hasWarned.getAndSet(true)) {
       LoggerFactory.getLogger(getClass).warn("SNE stays off: {}.", SneLoader.obstacle)
     }
@@ -28,6 +28,10 @@ object SneLoader {
   private final val LeastJava = 17
 
   private val hasWarned = new AtomicBoolean
+
+  /** Spark may both find this class and be told its name, which PySpark 3 has to be. */
+  private val extended =
+    Collections.synchronizedMap(new WeakHashMap[SparkSessionExtensions, AnyRef])
 
   /** Why this jar cannot run in this JVM, or empty. */
   val obstacle: String = {

@@ -1,6 +1,6 @@
 package org.apache.spark.sql.sne.exec
 
-import org.apache.spark.sql.catalyst.expressions.{Attribute, NamedExpression}
+import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.execution.{ProjectExec, SparkPlan, UnaryExecNode}
 import org.apache.spark.sql.execution.datasources.v2.DataSourceV2ScanExecBase
 import org.apache.spark.sql.sne.scan.SneScanExec
@@ -33,8 +33,13 @@ object SneProjectExec {
       if (narrowed.output == columns) narrowed else SneProjectExec(columns, narrowed)
     case node: PassesColumns if !node.passed.forall(project.references.contains) =>
       from(project.copy(child = node.keeping(project.references)))
-    case lower: SneProjectExec if picksEachOnce(project.projectList, lower) =>
-      val chosen = project.projectList.map(lower.output.indexOf(_)).map(lower.projectList)
+    case lower: SneProjectExec if picksEachOnce(project.projectList) =>
+      val computed = AttributeMap(lower.projectList.collect { case a: Alias => a.toAttribute -> a })
+      val chosen = project.output.map { column =>
+        computed.get(column).fold[NamedExpression](column) { alias =>
+          Alias(alias.child, column.name)(column.exprId, column.qualifier, Some(column.metadata))
+        }
+      }
       from(ProjectExec(chosen, lower.child))
     case lower: SneProjectExec if lower.projectList.exists(isUnread(_, project)) =>
       val narrowed = ProjectExec(lower.projectList.filterNot(isUnread(_, project)), lower.child)
@@ -49,6 +54,6 @@ object SneProjectExec {
     column.deterministic && !above.references.contains(column.toAttribute)
 
   /** A second copy of a non-deterministic column would have other values. */
-  private def picksEachOnce(columns: Seq[NamedExpression], lower: SparkPlan): Boolean =
-    columns.forall(lower.output.contains) && columns.distinct.length == columns.length
+  private def picksEachOnce(columns: Seq[NamedExpression]): Boolean =
+    columns.forall(_.isInstanceOf[Attribute]) && AttributeSet(columns).size == columns.length
 }

@@ -5,6 +5,7 @@ import org.apache.spark.sql.sne.proto.{Resample, Sample}
 import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
 
 import org.apache.commons.math3.util.FastMath
+import org.apache.spark.sql.sne.shims.MinorShims
 
 /** Makes the draws that Spark does for the seed: one for each row of a partition, in turn. */
 case class SneSampleExec(
@@ -17,7 +18,7 @@ case class SneSampleExec(
     with MirrorsSpark {
 
   override protected def asSpark: SparkPlan =
-    SampleExec(lowerBound, upperBound, withReplacement, seed, child)
+    SampleExec(lowerBound, upperBound, withReplacement, MinorShims.sampleSeed(seed), child)
 
   override def addTo(stage: StageBuilder): Fragment =
     stage.unary(this, stage.child(child), output) { node =>
@@ -46,7 +47,7 @@ object SneSampleExec {
     }
 
   def apply(sample: SampleExec): SneSampleExec = {
-    import sample.{child, lowerBound, seed, upperBound, withReplacement}
-    SneSampleExec(lowerBound, upperBound, withReplacement, seed, child)
+    import sample.{child, lowerBound, upperBound, withReplacement}
+    SneSampleExec(lowerBound, upperBound, withReplacement, MinorShims.seedOf(sample), child)
   }
 }

@@ -3,6 +3,7 @@ package org.apache.spark.sql.sne.rules
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.sne.cache.SneInMemoryTableScanExec
 import org.apache.spark.sql.sne.exec.{SneLocalTableScanExec, SneOneRowRelationExec, SneRangeExec}
+import org.apache.spark.sql.sne.shims.PlanShims.OneRowRelationExec
 import org.apache.spark.sql.sne.translate.Types
 
 /** The native forms of the sources that are in memory. Any other gives the engine Spark's rows. */

@@ -5,7 +5,6 @@ import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.adaptive.{AQEShuffleReadExec, TableCacheQueryStageExec}
 import org.apache.spark.sql.execution.aggregate._
 import org.apache.spark.sql.execution.command.DataWritingCommandExec
-import org.apache.spark.sql.execution.datasources.WriteFilesExecBase
 import org.apache.spark.sql.execution.datasources.v2.{BatchScanExec, V2CommandExec}
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, ShuffleExchangeExec}
 import org.apache.spark.sql.execution.joins._
@@ -15,6 +14,7 @@ import org.apache.spark.sql.sne.exec._
 import org.apache.spark.sql.sne.python.PythonOperators
 import org.apache.spark.sql.sne.scan.{ScanSource, SneScanExec}
 import org.apache.spark.sql.sne.shims.MinorShims
+import org.apache.spark.sql.sne.shims.PlanShims.WriteFilesExecBase
 import org.apache.spark.sql.sne.stage.SneExec
 import org.apache.spark.sql.sne.translate.{Columns, ExpressionSupport}
 

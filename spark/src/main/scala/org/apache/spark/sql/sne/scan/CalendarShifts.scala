@@ -29,7 +29,7 @@ private[scan] object CalendarShifts {
     byZone.get(Option(zone).fold(TimeZone.getDefault.getID)(_.toString)) match {
       case Some(record) =>
         val table = ByteBuffer.allocate(16 * record.switches.length).order(ByteOrder.LITTLE_ENDIAN)
-        record.switches.lazyZip(record.diffs).foreach(table.putLong(_).putLong(_))
+        for ((from, diff) <- record.switches.zip(record.diffs)) table.putLong(from).putLong(diff)
         table.array
       case None => Array.emptyByteArray
     }

@@ -11,6 +11,7 @@ import org.apache.commons.lang3.ClassUtils
 import org.objenesis.ObjenesisHelper
 
 import org.apache.spark.sql.sne.proto.FileSplit
+import org.apache.spark.sql.sne.shims.Target
 
 /** Table formats' connectors: Iceberg's and Delta Lake's. */
 private[sne] object Connectors {
@@ -20,9 +21,12 @@ private[sne] object Connectors {
   def isCaller: Boolean =
     Thread.currentThread.getStackTrace.exists(call => Packages.exists(call.getClassName.startsWith))
 
-  /** A release that SNE does not know may give its files a meaning that SNE would miss. */
+  /**
+   * A release that SNE does not know may give its files a meaning that SNE would miss. Connectors
+   * have a build for each version of Spark, and SNE knows those for 4.1.
+   */
   private[scan] def isKnown(version: String, minorVersions: Seq[String]): Boolean =
-    minorVersions.exists(known => version.startsWith(s"$known."))
+    Target.Spark == "4.1" && minorVersions.exists(known => version.startsWith(s"$known."))
 
   /** Tells the engine of each row position that `visit` gives. Throws for one beyond an Int. */
   private[scan] def delete(split: FileSplit.Builder)(visit: (Long => Unit) => Any): Unit = {

@@ -2,22 +2,24 @@ package org.apache.spark.sql.sne.scan
 
 import org.apache.spark.sql.catalyst.{FileSourceOptions, InternalRow}
 import org.apache.spark.sql.catalyst.util.{ArrayData, MapData, ResolveDefaultColumns}
-import org.apache.spark.sql.execution.datasources.{HadoopFsRelation, VariantMetadata}
+import org.apache.spark.sql.execution.datasources.HadoopFsRelation
 import org.apache.spark.sql.execution.datasources.parquet.{
   ParquetFileFormat,
   ParquetOptions,
   ParquetUtils
 }
-import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SessionStateHelper, SQLConf}
+import org.apache.spark.sql.internal.{LegacyBehaviorPolicy, SQLConf}
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.proto.Field.Meaning
 import org.apache.spark.sql.sne.proto.ReadRules.Calendar
-import org.apache.spark.sql.sne.translate.{ExpressionBuilder, Literals, Types}
+import org.apache.spark.sql.sne.shims.ExpressionShims.TimeType
+import org.apache.spark.sql.sne.shims.ScanShims
+import org.apache.spark.sql.sne.translate.{Differences, ExpressionBuilder, Literals, Types}
 import org.apache.spark.sql.types._
 
 /** What a scan asks of each file, and the settings under which Spark would read it. */
 private[scan] final class FileRequest(relation: HadoopFsRelation, schema: StructType) {
-  private val settings = SessionStateHelper.getSqlConf(relation.sparkSession)
+  private val settings = relation.sparkSession.sessionState.conf
 
   /** Whether Spark would use parquet-mr's reader of rows, and not its own vectorised one. */
   val followsRowReader: Boolean = !ParquetUtils.isBatchReadSupportedForSchema(
@@ -46,6 +48,7 @@ private[scan] final class FileRequest(relation: HadoopFsRelation, schema: Struct
 
   private def rules: proto.ReadRules.Builder = {
     val options = new ParquetOptions(relation.options, settings)
+    val isSpark3 = !Differences.isSince(4, 0)
     proto.ReadRules
       .newBuilder()
       .setIsCaseSensitive(settings.caseSensitiveAnalysis)
@@ -56,8 +59,8 @@ private[scan] final class FileRequest(relation: HadoopFsRelation, schema: Struct
       .setNeedsFieldIds(
         !isSet(SQLConf.IGNORE_MISSING_PARQUET_FIELD_ID.key) && ParquetUtils.hasFieldIds(schema))
       .setFollowsRowReader(followsRowReader)
-      .setNullsUnmatchedStructs(isSet(
-        SQLConf.LEGACY_PARQUET_RETURN_NULL_STRUCT_IF_ALL_FIELDS_MISSING.key))
+      .setNullsUnmatchedStructs(isSpark3 || isSet(FileRequest.NullUnmatchedStructs))
+      .setRefusesWidening(isSpark3)
   }
 
   private def calendar(rebaseMode: String): Calendar =
@@ -68,7 +71,7 @@ private[scan] final class FileRequest(relation: HadoopFsRelation, schema: Struct
   private def describeColumn(column: StructField): proto.Field.Builder = {
     val field = describeField(column, isWhole = false)
     if (FileRequest.isRowIndex(column.name)) field.setMeaning(Meaning.ROW_INDEX)
-    ResolveDefaultColumns.getExistenceDefaultValue(column) match {
+    ResolveDefaultColumns.getExistenceDefaultValues(StructType(Seq(column))).head match {
       case null => field
       // Spark's readers have quirks with these.
       case _: InternalRow | _: ArrayData | _: MapData | _: Array[Byte] => field.setIsRequired(true)
@@ -103,7 +106,7 @@ private[scan] final class FileRequest(relation: HadoopFsRelation, schema: Struct
 
   private def isVariant(dataType: DataType): Boolean = dataType match {
     case custom: UserDefinedType[_] => custom.sqlType.existsRecursively(isVariant)
-    case _ => dataType == VariantType || VariantMetadata.isVariantStruct(dataType)
+    case _ => ScanShims.isVariant(dataType)
   }
 
   private lazy val readsFieldIds = isSet(SQLConf.PARQUET_FIELD_ID_READ_ENABLED.key)
@@ -119,6 +122,7 @@ private[scan] final class FileRequest(relation: HadoopFsRelation, schema: Struct
 
 private[scan] object FileRequest {
   private val VerifyPageChecksums = "parquet.page.verify-checksum.enabled"
+  private val NullUnmatchedStructs = "spark.sql.legacy.parquet.returnNullStructIfAllFieldsMissing"
 
   /** Spark asks its reader for `_metadata.row_index` as a column of this name. */
   def isRowIndex(name: String): Boolean = name == ParquetFileFormat.ROW_INDEX_TEMPORARY_COLUMN_NAME

@@ -7,9 +7,9 @@ import org.apache.hadoop.fs.FSDataInputStream
 
 import org.apache.spark.Partition
 import org.apache.spark.sql.execution.datasources.{FilePartition, PartitionedFile}
-import org.apache.spark.sql.execution.datasources.v2.FileDataSourceV2
 import org.apache.spark.sql.sne.native.HostStream
 import org.apache.spark.sql.sne.proto.FileSplit
+import org.apache.spark.sql.sne.shims.ScanShims
 import org.apache.spark.sql.sne.translate.Literals
 
 /**
@@ -66,7 +66,7 @@ private[scan] final case class FileSplits(
     override def readFully(offset: Long, buffer: Array[Byte], size: Int): Unit =
       try remote.get.readFully(offset, buffer, 0, size)
       catch {
-        case NonFatal(error) => throw FileDataSourceV2.attachFilePath(file.urlEncodedPath, error)
+        case NonFatal(error) => throw ScanShims.readError(file.urlEncodedPath, error)
       }
 
     override def openRows(isResumed: Boolean): HostStream = readBySpark(file)

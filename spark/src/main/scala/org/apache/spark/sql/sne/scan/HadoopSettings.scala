@@ -48,7 +48,7 @@ private[scan] object HadoopSettings {
         (context.applicationId, context.startTime, entries),
         _ =>
           new HadoopSettings(
-            SerializableConfiguration.broadcast(context, configuration),
+            context.broadcast(new SerializableConfiguration(configuration)),
             isStockLocal(FileSystem.getFileSystemClass("file", configuration))))
     }
   }

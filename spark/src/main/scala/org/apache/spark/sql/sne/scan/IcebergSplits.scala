@@ -1,7 +1,7 @@
 package org.apache.spark.sql.sne.scan
 
 import java.io.InputStream
-import java.lang.reflect.{Method, Proxy}
+import java.lang.reflect.{InvocationHandler, Method, Proxy}
 import java.util.Collections
 import java.util.function.{Function => JFunction, LongConsumer}
 
@@ -18,6 +18,7 @@ import org.apache.spark.sql.connector.read.{InputPartition, PartitionReader, Par
 import org.apache.spark.sql.execution.datasources.v2.DataSourceRDDPartition
 import org.apache.spark.sql.sne.native.HostStream
 import org.apache.spark.sql.sne.proto.FileSplit
+import org.apache.spark.sql.sne.shims.MinorShims
 import org.apache.spark.sql.sne.translate.Literals
 import org.apache.spark.sql.types.DataType
 
@@ -45,7 +46,7 @@ private[scan] final class IcebergSplits(
     }
     for {
       partition <- partitions.collect { case planned: DataSourceRDDPartition => planned }
-      group <- partition.inputPartitions.iterator.map(Foreign(_))
+      group <- MinorShims.inputsOf(partition).iterator.map(Foreign(_))
       task <- group("taskGroup")("tasks").items
     } yield new IcebergSplit(group, task, columns, reader)
   }
@@ -154,11 +155,11 @@ private final class IcebergSplit(
   private def unfiltered: AnyRef = {
     val kind = task.sibling("org.apache.iceberg.FileScanTask")
     val everything = task.static("org.apache.iceberg.expressions.Expressions", "alwaysTrue").value
-    Proxy.newProxyInstance(
-      kind.getClassLoader,
-      Array[Class[_]](kind),
-      (_: AnyRef, method: Method, arguments: Array[AnyRef]) =>
-        if (method.getName == "residual") everything else method.invoke(task.value, arguments: _*))
+    val handler = new InvocationHandler {
+      override def invoke(proxy: Any, method: Method, arguments: Array[AnyRef]): AnyRef =
+        if (method.getName == "residual") everything else method.invoke(task.value, arguments: _*)
+    }
+    Proxy.newProxyInstance(kind.getClassLoader, Array[Class[_]](kind), handler)
   }
 
   override def close(): Unit =

@@ -6,7 +6,6 @@ import org.apache.spark.sql.SparkSession
 import org.apache.spark.sql.catalyst.InternalRow
 import org.apache.spark.sql.execution.FileSourceScanExec
 import org.apache.spark.sql.execution.datasources._
-import org.apache.spark.sql.internal.SessionStateHelper
 import org.apache.spark.sql.sources.Filter
 import org.apache.spark.sql.types.{DoubleType, FloatType, StructType}
 
@@ -69,7 +68,7 @@ private[scan] final class ParquetForSplits(@transient private val request: FileR
     if (request.reasonForSpark.nonEmpty || request.ignoresDamage) sparksOwn(filters)
     else if (request.followsRowReader) sparksOwn(Nil)
     else {
-      val settings = SessionStateHelper.getSqlConf(session)
+      val settings = session.sessionState.conf
       VectorisedReader(requiredSchema, partitionSchema, options, settings, hadoop)
     }
   }

@@ -18,7 +18,7 @@ private[scan] final class ScanColumns(source: ScanSource, expressions: Seq[Expre
   private val byPath = mutable.LinkedHashMap.empty[List[Int], Column]
 
   /** The same expressions over [[attributes]]. */
-  val flattened: Seq[Expression] = expressions.map(flatten)
+  val flattened: Seq[Expression] = expressions.toVector.map(flatten)
 
   private val (ofFile, ofSplit) = byPath.values.toVector.partition(_.path.head < fileColumnCount)
 

@@ -2,6 +2,7 @@ package org.apache.spark.sql.sne.scan
 
 import scala.collection.mutable
 
+import org.apache.commons.lang3.StringUtils
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.plans.QueryPlan
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning
@@ -65,7 +66,7 @@ case class SneScanExec(
     }
     val inParts = files.outputSet -- list.flatMap(wholeColumns)
     val added = mutable.LinkedHashMap.empty[Expression, Alias]
-    val flattened = list.map(_.transformDown {
+    val flattened = list.toVector.map(_.transformDown {
       case field @ FieldOfColumn(column, _) if inParts.contains(column) =>
         added.getOrElseUpdate(field.canonicalized, Alias(field, toPrettySQL(field))()).toAttribute
     }.asInstanceOf[NamedExpression])
@@ -127,7 +128,7 @@ case class SneScanExec(
 
   override def simpleString(maxFields: Int): String = {
     val columns = truncatedString(output, "[", ",", "]", maxFields)
-    val shown = details.map(Utils.abbreviate(_, conf.maxMetadataStringLength))
+    val shown = details.map(StringUtils.abbreviate(_, conf.maxMetadataStringLength))
     s"$nodeName $columns ${shown.mkString(", ")}"
   }
 

@@ -1,6 +1,7 @@
 package org.apache.spark.sql.sne.scan
 
-import org.apache.spark.sql.execution.datasources.{FileFormat, PartitionedFile}
+import org.apache.spark.sql.execution.datasources.PartitionedFile
+import org.apache.spark.sql.sne.shims.MinorShims
 import org.apache.spark.sql.types.{DataType, StructType}
 
 /** A column that has one value throughout a split. */
@@ -26,5 +27,5 @@ private[scan] final case class PartitionValue(position: Int, dataType: DataType)
 private[scan] final case class FileProperty(name: String, dataType: DataType)
     extends SplitConstant {
   override def valueIn(split: PartitionedFile): Any =
-    FileFormat.getFileConstantMetadataColumnValue(name, split, InputFiles.Extractors).value
+    MinorShims.fileProperty(name, split, InputFiles.Extractors, dataType)
 }

@@ -3,6 +3,7 @@ package org.apache.spark.sql.sne.scan
 import java.io.Closeable
 import java.nio.ByteBuffer
 
+import org.apache.hadoop.io.IOUtils
 import org.apache.spark.{Partition, SparkContext, TaskContext}
 import org.apache.spark.rdd.RDD
 import org.apache.spark.sql.sne.native.HostStream
@@ -88,5 +89,5 @@ private final class SplitInput(splits: Iterator[Split]) extends TaskInput {
     split.openRows(isResumed)
   }
 
-  override def close(): Unit = Utils.closeQuietly(split)
+  override def close(): Unit = IOUtils.closeStream(split)
 }

@@ -17,8 +17,8 @@ import org.apache.spark.sql.execution.datasources.{
 }
 import org.apache.spark.sql.execution.datasources.parquet._
 import org.apache.spark.sql.internal.SQLConf
+import org.apache.spark.sql.sne.shims.ScanShims
 import org.apache.spark.sql.types.StructType
-import org.apache.spark.util.Utils
 
 /**
  * Opens Spark's vectorised reader, with no filter, as its Parquet format does. That broadcasts a
@@ -43,7 +43,7 @@ private[scan] final class VectorisedReader private (
     val configuration = new Configuration(hadoop.configuration)
     readerSettings.foreach { case (key, value) => configuration.set(key, value) }
     configuration.set(ParquetReadSupport.SPARK_ROW_REQUESTED_SCHEMA, fileSchema.json)
-    val opened = ParquetFooterReader.openFileAndReadFooter(configuration, file, true)
+    val opened = new ScanShims.OpenedFile(configuration, file)
     try {
       val metadata = opened.footer.getFileMetaData
       val properties = metadata.getKeyValueMetaData
@@ -58,17 +58,15 @@ private[scan] final class VectorisedReader private (
         int96.timeZone,
         false,
         batchSize)
-      reader.initialize(
+      opened.handTo(
+        reader,
         new FileSplit(file.toPath, file.start, file.length, Array.empty[String]),
-        new TaskAttemptContextImpl(configuration, new TaskAttemptID),
-        Some(opened.inputFile),
-        Some(opened.inputStream),
-        Some(opened.footer))
+        new TaskAttemptContextImpl(configuration, new TaskAttemptID))
       reader.initBatch(partitionSchema, file.partitionValues)
       new RecordReaderIterator(reader).asInstanceOf[RecordReaderIterator[InternalRow]]
     } catch {
       case NonFatal(error) =>
-        Utils.closeQuietly(opened.inputStream)
+        opened.close()
         throw error
     }
   }
@@ -81,8 +79,7 @@ private[scan] object VectorisedReader {
     SQLConf.PARQUET_BINARY_AS_STRING,
     SQLConf.PARQUET_INT96_AS_TIMESTAMP,
     SQLConf.PARQUET_INFER_TIMESTAMP_NTZ_ENABLED,
-    SQLConf.LEGACY_PARQUET_NANOS_AS_LONG,
-    SQLConf.PARQUET_READER_RESPECT_UNKNOWN_TYPE_ANNOTATION)
+    SQLConf.LEGACY_PARQUET_NANOS_AS_LONG) ++ ScanShims.ReaderEntries
 
   def apply(
       fileSchema: StructType,

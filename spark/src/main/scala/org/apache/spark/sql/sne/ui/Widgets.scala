@@ -4,6 +4,7 @@ import java.util.Locale
 
 import scala.xml.{Node, NodeSeq, Text}
 
+import org.apache.commons.lang3.StringUtils
 import org.apache.spark.sql.sne.SneConf
 import org.apache.spark.util.Utils
 
@@ -36,7 +37,7 @@ private[ui] object Widgets {
 
   /** One line, cut to fit. More of the text shows under the pointer. */
   def line(text: String): Node = {
-    val shown = Utils.abbreviate(text, 1000)
+    val shown = StringUtils.abbreviate(text, 1000)
     <div class="sne-line" title={shown}>{shown}</div>
   }
 

@@ -6,6 +6,7 @@ import org.apache.spark.memory.SparkOutOfMemoryError
 import org.apache.spark.sql.catalyst.expressions.Expression
 import org.apache.spark.sql.catalyst.plans.JoinType
 import org.apache.spark.sql.errors.QueryExecutionErrors
+import org.apache.spark.sql.execution.datasources.WriteFilesExec
 import org.apache.spark.sql.execution.{InSubqueryExec, SparkPlan, SubqueryBroadcastExec}
 import org.apache.spark.sql.execution.exchange.{BroadcastExchangeExec, BroadcastExchangeLike}
 import org.apache.spark.sql.internal.SQLConf
@@ -13,6 +14,7 @@ import org.apache.spark.sql.internal.SQLConf
 /** As Spark 4's, which says what each member is for. An abstract class here has no instances. */
 private[sne] object PlanShims {
   sealed abstract class OneRowRelationExec extends SparkPlan
+  type WriteFilesExecBase = WriteFilesExec
 
   def isSingleJoin(joinType: JoinType): Boolean = false
   def secondMatchError(): Throwable = QueryExecutionErrors.multipleRowSubqueryError(null)

@@ -8,8 +8,10 @@ import org.apache.spark.serializer.Serializer
 import org.apache.spark.shuffle.{ShuffleBlockResolver, ShuffleManager}
 import org.apache.spark.shuffle.checksum.RowBasedChecksum
 import org.apache.spark.sql.catalyst.expressions.Expression
+import org.apache.spark.sql.connector.read.InputPartition
 import org.apache.spark.sql.execution.datasources.{FileFormat, PartitionedFile}
-import org.apache.spark.sql.execution.{InSubqueryExec, SparkPlan}
+import org.apache.spark.sql.execution.datasources.v2.DataSourceRDDPartition
+import org.apache.spark.sql.execution.{InSubqueryExec, SampleExec, SparkPlan}
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.native.NativeTask
 import org.apache.spark.sql.types.DataType
@@ -24,6 +26,11 @@ private[sne] object MinorShims {
   def checksRange(@unused rounding: Expression): Boolean = false
 
   def mayHaveNoResult(@unused e: InSubqueryExec): Boolean = false
+
+  def seedOf(sample: SampleExec): Long = sample.seed
+  def sampleSeed(seed: Long): Long = seed
+
+  def inputsOf(task: DataSourceRDDPartition): Seq[InputPartition] = task.inputPartitions
 
   def fileProperty(
       name: String,

@@ -6,8 +6,10 @@ import org.apache.spark.serializer.Serializer
 import org.apache.spark.shuffle.{ShuffleBlockResolver, ShuffleManager}
 import org.apache.spark.shuffle.checksum.RowBasedChecksum
 import org.apache.spark.sql.catalyst.expressions.{Ceil, Expression, Floor}
+import org.apache.spark.sql.connector.read.InputPartition
 import org.apache.spark.sql.execution._
 import org.apache.spark.sql.execution.datasources.{FileFormat, PartitionedFile}
+import org.apache.spark.sql.execution.datasources.v2.DataSourceRDDPartition
 import org.apache.spark.sql.execution.exchange.ShuffleExchangeExec
 import org.apache.spark.sql.internal.SQLConf
 import org.apache.spark.sql.sne.native.NativeTask
@@ -19,6 +21,7 @@ private[sne] object MinorShims {
 
   def refusal(plan: SparkPlan): Option[String] = PartialFunction.condOpt(plan) {
     case scan: FileSourceScanExec if scan.markedForSingleTaskExecution => SingleTask
+    case table: LocalTableScanExec if table.useSingleTask => SingleTask
     case expand: ExpandExec if expand.useSingleTask => SingleTask
     case shuffle: ShuffleExchangeExec if shuffle.pipelined => "it is pipelined"
   }
@@ -32,6 +35,11 @@ private[sne] object MinorShims {
     case _: ProjectedBroadcastValueSubqueryExec => true
     case ReusedSubqueryExec(_: ProjectedBroadcastValueSubqueryExec) => true
   }
+
+  def seedOf(sample: SampleExec): Long = sample.resolvedSeed
+  def sampleSeed(seed: Long): Option[Long] = Some(seed)
+
+  def inputsOf(task: DataSourceRDDPartition): Seq[InputPartition] = task.inputPartition.toSeq
 
   def fileProperty(
       name: String,

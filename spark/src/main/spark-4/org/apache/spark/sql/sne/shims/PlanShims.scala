@@ -14,6 +14,7 @@ import org.apache.spark.sql.internal.SQLConf
 /** The parts of plans that Spark 3 lacks, or spells otherwise. */
 private[sne] object PlanShims {
   type OneRowRelationExec = execution.OneRowRelationExec
+  type WriteFilesExecBase = execution.datasources.WriteFilesExecBase
 
   /** The join of a scalar subquery, for which a second match is an error. */
   def isSingleJoin(joinType: JoinType): Boolean = joinType == LeftSingle
