@@ -1,6 +1,6 @@
 package org.apache.spark.sql.sne.translate
 
-import org.apache.spark.sql.catalyst.expressions.Expression
+import org.apache.spark.sql.catalyst.expressions.{BloomFilterMightContain, Expression}
 import org.apache.spark.sql.sne.proto.Call.Laziness
 
 /** The call that has Spark evaluate an expression for which the engine has no kernel. */
@@ -15,7 +15,7 @@ private[translate] object Bridge {
    */
   def call(expression: Expression): NativeCall = NativeCall(
     "spark",
-    expression.children.flatMap(arguments),
+    inputs(expression).flatMap(arguments),
     EngineCall.flags(expression.exists(ExpressionSupport.isUserFunction)),
     risk = Risk.Fails,
     laziness = Some(Laziness.EAGER))
@@ -23,6 +23,12 @@ private[translate] object Bridge {
   /** The nodes that are left for Spark to evaluate. */
   def inSpark(expression: Expression): Seq[Expression] =
     expression +: expression.children.filterNot(isArgument).flatMap(inSpark)
+
+  /** Spark reads a Bloom filter once, and not from a row. */
+  private def inputs(expression: Expression): Seq[Expression] = expression match {
+    case probe: BloomFilterMightContain => Seq(probe.valueExpression)
+    case _ => expression.children
+  }
 
   private def arguments(part: Expression): Seq[Expression] =
     if (isArgument(part)) Seq(part) else part.children.flatMap(arguments)

@@ -173,6 +173,8 @@ private object ExpressionBuilder {
    */
   private def hostForm(expression: Expression, arguments: Seq[Expression]): Expression = {
     def bind(node: Expression): Expression = arguments.indexWhere(_ eq node) match {
+      case -1 if !node.foldable && ExpressionSupport.isConstant(node) =>
+        Literal(node.eval(), node.dataType)
       case -1 => node.mapChildren(bind)
       case _ if node.foldable => node
       case ordinal => BoundReference(ordinal, node.dataType, nullable = true)
