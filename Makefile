@@ -57,7 +57,7 @@ test-versions: jars $(SPARK_VERSIONS:%=build/venvs/spark-%/installed) ## Run the
 	done
 
 test-spark-suite: jar .venv/test.installed ## Run Spark's own SQL tests with SNE on
-	$(BIN)/python -m sne.spark_suite $(ARGS)
+	$(BIN)/python -m sne_dev.spark_suite $(ARGS)
 
 fuzz: build/engine-fuzz/build.ninja ## Run each of FUZZERS for FUZZ_SECONDS
 	set -e; for name in $(FUZZERS); do \
@@ -68,7 +68,7 @@ fuzz: build/engine-fuzz/build.ninja ## Run each of FUZZERS for FUZZ_SECONDS
 	done
 
 compatibility: jar .venv/test.installed ## Rewrite docs/compatibility.md from the code
-	$(BIN)/python -m sne.compatibility
+	$(BIN)/python -m sne_dev.compatibility
 
 bench: jar .venv/bench.installed ## Time SNE beside Spark, Comet, DuckDB and ClickHouse
 	$(BIN)/python -m benchmarks $(ARGS)

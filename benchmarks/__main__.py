@@ -17,10 +17,11 @@ from pathlib import Path
 from benchmarks import report, suites
 from benchmarks.engines import ENGINES, Setup, Spark
 from benchmarks.measure import Measurement, measure
-from sne import compare, tpc
-from sne.answers import Answers
-from sne.session import FALLBACK, jar
-from sne.workspace import BUILD
+from sne.jars import jar
+from sne.settings import FALLBACK
+from sne_dev import compare, tpc
+from sne_dev.answers import Answers
+from sne_dev.workspace import BUILD
 
 MEMORY_GB = 8
 

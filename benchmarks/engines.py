@@ -16,10 +16,12 @@ import pyarrow
 import sqlglot
 
 from benchmarks.iceberg import IcebergTables
-from sne.execution import Outcome
-from sne.session import ENGINE, jar, start_spark
-from sne.tpc import Dataset, Query
-from sne.workspace import maven_jar
+from sne.jars import jar
+from sne.settings import ENGINE
+from sne_dev.execution import Outcome
+from sne_dev.session import start_spark
+from sne_dev.tpc import Dataset, Query
+from sne_dev.workspace import maven_jar
 
 COMET_VERSION = "1.2.0"
 

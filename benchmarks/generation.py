@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from sne import tpc
-from sne.workspace import ensure
+from sne.files import ensure
+from sne_dev import tpc
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from pyspark.sql import SparkSession, functions
 
-from sne import tpc
-from sne.answers import fingerprint
-from sne.session import start_spark
-from sne.workspace import ensure, maven_jar
+from sne.files import ensure
+from sne_dev import tpc
+from sne_dev.answers import fingerprint
+from sne_dev.session import start_spark
+from sne_dev.workspace import maven_jar
 
 RUNTIME = ("org.apache.iceberg", "iceberg-spark-runtime-4.1_2.13", "1.11.0")
 CLASS_PATH = "spark.driver.extraClassPath"

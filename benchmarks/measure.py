@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from benchmarks.engines import ENGINES, Setup
 from benchmarks.worker import Worker
-from sne import tpc
-from sne.answers import fingerprint
-from sne.execution import Outcome
-from sne.workspace import BUILD, load, store
+from sne_dev import tpc
+from sne_dev.answers import fingerprint
+from sne_dev.execution import Outcome
+from sne_dev.workspace import BUILD, load, store
 
 
 @dataclass

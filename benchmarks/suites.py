@@ -11,7 +11,7 @@ from benchmarks.features.ranking import ranking
 from benchmarks.features.tables import FeatureTables
 from benchmarks.iceberg import IcebergTables
 from benchmarks.report import Results
-from sne import tpc
+from sne_dev import tpc
 
 NAMES = (*tpc.SUITES, "etl", "features")
 FORMATS = {"parquet": "Parquet files", "iceberg": "Iceberg tables"}

@@ -14,9 +14,9 @@ from pathlib import Path
 import psutil
 
 from benchmarks.engines import ENGINES, Setup
-from sne.execution import Outcome
-from sne.tpc import Query
-from sne.workspace import BUILD
+from sne_dev.execution import Outcome
+from sne_dev.tpc import Query
+from sne_dev.workspace import BUILD
 
 START_SECONDS = 600
 PROBE = Query("", "probe", "SELECT 1")

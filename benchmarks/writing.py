@@ -8,8 +8,8 @@ from pathlib import Path
 
 from pyspark.sql import DataFrame, SparkSession
 
-from sne.execution import Row, execute
-from sne.session import ENGINE, configured
+from sne.settings import ENGINE, configured
+from sne_dev.execution import Row, execute
 
 TABLE = "written"
 

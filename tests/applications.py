@@ -15,8 +15,9 @@ import psutil
 import pyspark
 
 import harness
-from sne.session import jar, start_spark
-from sne.workspace import java_jar
+from sne.jars import jar
+from sne_dev.session import start_spark
+from sne_dev.workspace import java_jar
 
 SPARK_HOME = Path(pyspark.__file__).parent
 QUICK_JIT = "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m"

@@ -8,8 +8,8 @@ import sys
 from pyspark.sql import SparkSession
 
 from harness import assert_native, run_on_sne
-from sne import tpc
-from sne.answers import Answers
+from sne_dev import tpc
+from sne_dev.answers import Answers
 
 # Broadcast and shuffled joins, a subquery, a roll-up and a window.
 QUERIES = ("q1", "q27", "q93", "q98")

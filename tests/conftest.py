@@ -9,7 +9,8 @@ pytest.register_assert_rewrite("harness")
 
 import harness  # noqa: E402
 from applications import QUICK_JIT  # noqa: E402
-from sne.session import jar, start_spark  # noqa: E402
+from sne.jars import jar  # noqa: E402
+from sne_dev.session import start_spark  # noqa: E402
 
 _database_numbers = itertools.count()
 

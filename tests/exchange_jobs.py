@@ -1,8 +1,8 @@
 """Jobs that pass rows through every kind of exchange, for any deployment to run."""
 
 import harness
-from sne.execution import java
-from sne.session import configured
+from sne.jvm import java
+from sne.settings import configured
 
 ORDERS = "SELECT id, id % 100 AS k, concat('order ', id % 997) AS s FROM range(0, 20000, 1, 4)"
 

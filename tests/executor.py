@@ -12,7 +12,7 @@ from py4j.protocol import Py4JJavaError
 
 import harness
 from applications import wait_until
-from sne.execution import elements, java
+from sne.jvm import elements, java
 
 MB = 1 << 20
 

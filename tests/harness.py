@@ -2,9 +2,11 @@
 
 import re
 
-from sne import compare
-from sne.execution import execute, java
-from sne.session import ENGINE, configured, sne_settings
+from sne.jvm import java
+from sne.settings import ENGINE, configured
+from sne_dev import compare
+from sne_dev.execution import execute
+from sne_dev.session import sne_settings
 
 READS_ROWS = re.compile(r"Scan (?!OneRowRelation)|Range")
 

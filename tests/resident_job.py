@@ -7,7 +7,8 @@ import json
 import sys
 
 from executor import process_bytes
-from sne.session import jar, start_spark
+from sne.jars import jar
+from sne_dev.session import start_spark
 
 TABLE = "SELECT id, lpad(string(id * 7919 % 6000011), 100, '.') AS s FROM range(0, 6000000, 1, 4)"
 QUERIES = (

@@ -6,7 +6,8 @@ import pyarrow
 import pyarrow.parquet
 
 import harness
-from sne.session import ENGINE, configured, sne_settings
+from sne.settings import ENGINE, configured
+from sne_dev.session import sne_settings
 
 ROWS = """
     SELECT id, int(id % 4) AS p, IF(id % 7 = 0, NULL, concat('name number ', id % 50)) AS s,

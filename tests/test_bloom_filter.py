@@ -2,7 +2,8 @@
 
 import pytest
 
-from sne.session import configured, sne_settings
+from sne.settings import configured
+from sne_dev.session import sne_settings
 
 
 @pytest.mark.parametrize(("items", "bits"), [(1000, 8192), (5000, 12345), (10, 64)])

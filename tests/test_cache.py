@@ -6,8 +6,9 @@ from pyspark.sql import Observation, functions
 
 import harness
 from applications import application, java_helpers
-from sne.execution import elements
-from sne.session import ENGINE, configured, sne_settings
+from sne.jvm import elements
+from sne.settings import ENGINE, configured
+from sne_dev.session import sne_settings
 
 SCAN = "SneInMemoryTableScan"
 ADAPTIVE = "spark.sql.adaptive.enabled"

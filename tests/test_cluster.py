@@ -8,7 +8,7 @@ from pathlib import Path
 import pyspark
 import pytest
 
-from sne.session import jar
+from sne.jars import jar
 
 
 @pytest.mark.parametrize("queries", ["some", pytest.param("all", marks=pytest.mark.full)])

@@ -1,6 +1,6 @@
 """docs/compatibility.md says what the code does."""
 
-from sne.compatibility.document import PATH, render
+from sne_dev.compatibility.document import PATH, render
 
 
 def test_page_is_current(spark):

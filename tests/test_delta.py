@@ -7,8 +7,8 @@ import pytest
 import harness
 import table_formats
 from applications import application
-from sne.session import jar
-from sne.workspace import maven_jar
+from sne.jars import jar
+from sne_dev.workspace import maven_jar
 from table_formats import EVERY_TYPE, ROWS
 
 scanned = partial(table_formats.scanned, name="delta")

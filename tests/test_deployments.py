@@ -26,9 +26,11 @@ from servers import (
     spark_environment,
     standalone_cluster,
 )
-from sne import tpc
-from sne.answers import Answers
-from sne.session import ENGINE, FALLBACK, jar, sne_settings
+from sne.jars import jar
+from sne.settings import ENGINE, FALLBACK
+from sne_dev import tpc
+from sne_dev.answers import Answers
+from sne_dev.session import sne_settings
 
 pytestmark = pytest.mark.full
 

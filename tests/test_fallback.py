@@ -6,7 +6,8 @@ import pytest
 from pyspark.sql import functions
 
 from harness import run_on_sne
-from sne.session import configured, sne_settings
+from sne.settings import configured
+from sne_dev.session import sne_settings
 
 ADAPTIVE = "spark.sql.adaptive.enabled"
 SPARK_OPERATORS = "spark.sne.sparkOperators"

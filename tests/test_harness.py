@@ -5,10 +5,10 @@ from decimal import Decimal
 import pytest
 
 from harness import assert_native
-from sne import compare
-from sne.answers import tie_groups
-from sne.execution import Outcome, execute
-from sne.workspace import ensure
+from sne.files import ensure
+from sne_dev import compare
+from sne_dev.answers import tie_groups
+from sne_dev.execution import Outcome, execute
 
 NAN = float("nan")
 

@@ -11,9 +11,11 @@ import pytest
 import harness
 import table_formats
 from applications import application
-from sne.execution import java
-from sne.session import configured, jar, sne_settings
-from sne.workspace import maven_jar
+from sne.jars import jar
+from sne.jvm import java
+from sne.settings import configured
+from sne_dev.session import sne_settings
+from sne_dev.workspace import maven_jar
 from table_formats import EVERY_TYPE, ROWS
 
 scanned = partial(table_formats.scanned, name="iceberg")

@@ -3,7 +3,8 @@
 import pytest
 
 from harness import assert_native
-from sne.session import configured, sne_settings
+from sne.settings import configured
+from sne_dev.session import sne_settings
 
 COLUMNS = [
     "id",

@@ -10,7 +10,7 @@ import harness
 from applications import application
 from exchange_jobs import check_exchanges
 from servers import LOCALHOST, free_port, serving
-from sne.workspace import maven_jar
+from sne_dev.workspace import maven_jar
 
 pytestmark = pytest.mark.full
 

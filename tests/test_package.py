@@ -16,7 +16,7 @@ import sne
 from applications import QUICK_JIT, new_process
 from sne import activation, jars
 from sne.settings import ENGINE, LOOPBACK, QUIET
-from sne.workspace import ROOT
+from sne_dev.workspace import ROOT
 
 RESOURCES = "org/apache/spark/sql/sne"
 

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from parquet_support import digest, native_rows, register, scan_metric
-from sne.execution import java
+from sne.jvm import java
 
 ROWS = 6000
 POINT = pa.struct({"x": pa.float64(), "tags": pa.list_(pa.string())})

@@ -5,7 +5,8 @@ from pyspark.sql import functions
 
 from applications import stages_of
 from harness import run_on_sne
-from sne.session import configured, sne_settings
+from sne.settings import configured
+from sne_dev.session import sne_settings
 
 MOST, LEAST = 2**63 - 1, -(2**63)
 PLACE = "spark_partition_id(), monotonically_increasing_id()"

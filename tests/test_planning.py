@@ -2,8 +2,9 @@
 
 import pytest
 
-from sne.execution import execute
-from sne.session import configured, sne_settings
+from sne.settings import configured
+from sne_dev.execution import execute
+from sne_dev.session import sne_settings
 
 ADAPTIVE = "spark.sql.adaptive.enabled"
 BROADCAST_LIMIT = "spark.sql.autoBroadcastJoinThreshold"

@@ -17,8 +17,10 @@ import harness
 from applications import QUICK_JIT, application, java_helpers, stages_of
 from exchange_jobs import check_exchanges, check_row_checksums
 from executor import MB
-from sne.execution import execute, java
-from sne.session import jar, sne_settings
+from sne.jars import jar
+from sne.jvm import java
+from sne_dev.execution import execute
+from sne_dev.session import sne_settings
 
 SUM = "SELECT id % 2, sum(id) FROM range(10) GROUP BY 1"
 SECRET = "a secret that a block would hold as it is"

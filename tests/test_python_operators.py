@@ -13,8 +13,9 @@ from pyspark.sql import functions as f
 
 import harness
 from executor import MB, assert_all_is_released, cancel_when, little_memory, spark_env
-from sne.execution import java
-from sne.session import configured, sne_settings
+from sne.jvm import java
+from sne.settings import configured
+from sne_dev.session import sne_settings
 
 BATCH_ROWS = "spark.sql.execution.arrow.maxRecordsPerBatch"
 BATCH_BYTES = "spark.sql.execution.arrow.maxBytesPerBatch"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from sne.session import jar
+from sne.jars import jar
 
 ROOT = Path(__file__).parents[1]
 ENTRY = "int JNI_OnLoad(void) { return 0; }"

@@ -12,7 +12,8 @@ import pytest
 import harness
 from applications import new_process
 from executor import MB, assert_all_is_released, limited, process_bytes
-from sne.session import jar, sne_settings, start_spark
+from sne.jars import jar
+from sne_dev.session import sne_settings, start_spark
 
 pytestmark = pytest.mark.full
 

@@ -5,7 +5,8 @@ import re
 import pytest
 
 from harness import create_database, run_on_sne
-from sne.session import configured, sne_settings
+from sne.settings import configured
+from sne_dev.session import sne_settings
 
 BROADCAST_LIMIT = "spark.sql.autoBroadcastJoinThreshold"
 ROWS = 20_000

@@ -19,7 +19,8 @@ from executor import (
     running_tasks,
     spill_files,
 )
-from sne.session import configured, sne_settings
+from sne.settings import configured
+from sne_dev.session import sne_settings
 
 ROWS = 200_000
 

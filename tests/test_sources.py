@@ -4,7 +4,7 @@ import pytest
 
 import harness
 from applications import QUICK_JIT, application
-from sne.execution import java
+from sne.jvm import java
 from table_formats import EVERY_TYPE, ROWS
 
 SUMMARY = "SELECT p, count(s), max(s), sum(price), min(day) FROM t WHERE id % 3 > 0 GROUP BY p"

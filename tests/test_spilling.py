@@ -16,7 +16,7 @@ from executor import (
     spark_env,
     spill_files,
 )
-from sne.execution import execute
+from sne_dev.execution import execute
 
 BUDGET = 8 * MB
 DOTS = "rpad('', 5000, '.')"  # Spark is slow to pad with one character

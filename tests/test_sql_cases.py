@@ -8,7 +8,7 @@ import pyspark
 import pytest
 from pyspark.errors import PySparkException
 
-from sne.session import configured
+from sne.settings import configured
 
 CASES = sorted((Path(__file__).parent / "cases").glob("*.sql"))
 SLOW_CASES = {"order-at-scale"}

@@ -10,7 +10,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from fuzz.values import edited
-from sne.session import configured, sne_settings
+from sne.settings import configured
+from sne_dev.session import sne_settings
 
 ROWS = 1500
 WORDS = ["a", "b", "ab", "A", " ", "0", "17", "-", ".", "lorem ipsum dolor ", "é", "ß", "Ж", "山"]

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from sne.session import configured
+from sne.settings import configured
 
 # Each pattern, with the strftime format of text that comes close to matching it.
 PATTERNS = {

@@ -5,9 +5,10 @@ from functools import cache
 import pytest
 
 from harness import activate, assert_native, run_on_sne
-from sne import tpc
-from sne.answers import Answers
-from sne.session import configured, sne_settings
+from sne.settings import configured
+from sne_dev import tpc
+from sne_dev.answers import Answers
+from sne_dev.session import sne_settings
 
 # The queries of `make test`: between them they use every operator that the suites do.
 QUICK = {

@@ -4,8 +4,9 @@ import pytest
 from pyspark.errors import ArithmeticException
 
 from harness import assert_native, create_database, run_on_sne
-from sne.execution import execute
-from sne.session import configured, sne_settings
+from sne.settings import configured
+from sne_dev.execution import execute
+from sne_dev.session import sne_settings
 
 BROADCAST_LIMIT = "spark.sql.autoBroadcastJoinThreshold"
 TABLES = {

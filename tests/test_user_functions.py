@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from pyspark.sql.types import ArrayType, IntegerType
 
-from sne.workspace import java_jar
+from sne_dev.workspace import java_jar
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,8 @@ import pytest
 
 import harness
 from applications import application
-from sne.session import configured, sne_settings
+from sne.settings import configured
+from sne_dev.session import sne_settings
 
 WIDER_TYPES = [
     ("CAST(id AS INT)", "BIGINT"),

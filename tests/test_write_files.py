@@ -11,8 +11,9 @@ import pytest
 import harness
 from fuzz import kinds
 from fuzz.table import random_table
-from sne.execution import execute
-from sne.session import configured, sne_settings
+from sne.settings import configured
+from sne_dev.execution import execute
+from sne_dev.session import sne_settings
 from write_support import assert_same_file, assert_sound_indexes, chunks, run, write_both
 
 TIMESTAMPS = "spark.sql.parquet.outputTimestampType"

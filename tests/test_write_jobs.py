@@ -9,7 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from applications import application, java_helpers
-from sne.session import configured, sne_settings
+from sne.settings import configured
+from sne_dev.session import sne_settings
 from write_support import run, write_both
 
 ROWS = """SELECT id, int(id % 3) AS k, md5(string(id)) AS s,

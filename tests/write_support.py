@@ -7,8 +7,10 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sne.execution import elements, execute
-from sne.session import ENGINE, configured, sne_settings
+from sne.jvm import elements
+from sne.settings import ENGINE, configured
+from sne_dev.execution import execute
+from sne_dev.session import sne_settings
 
 JOB_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 COUNTS = ("number of written files", "number of output rows", "number of dynamic part")

@@ -6,7 +6,7 @@ from pyspark.sql import SparkSession
 
 from benchmarks.caching import cached
 from benchmarks.etl.jobs import Job
-from sne.execution import Outcome
+from sne_dev.execution import Outcome
 
 CLICKS = "SELECT user_id, time, action, agent, millis FROM clicks"
 

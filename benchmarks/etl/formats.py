@@ -7,11 +7,11 @@ from urllib.request import url2pathname
 
 from pyspark.sql import SparkSession
 
-from sne import tpc
-from sne.answers import fingerprint
-from sne.execution import Outcome
-from sne.session import ENGINE, configured
-from sne.workspace import ensure
+from sne.files import ensure
+from sne.settings import ENGINE, configured
+from sne_dev import tpc
+from sne_dev.answers import fingerprint
+from sne_dev.execution import Outcome
 
 # The format, the table and the query that make the files, and the job, which reads them as `files`.
 JOBS = {

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sne import tpc
+from sne_dev import tpc
 
 LOG = """time TIMESTAMP, level STRING, service STRING, user BIGINT, tags ARRAY<STRING>,
     request STRUCT<path: STRING, status: INT, seconds: DOUBLE>, message STRING"""

@@ -12,8 +12,8 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as f
 from pyspark.sql.pandas.functions import pandas_udf
 
-from sne import tpc
-from sne.execution import Outcome, execute
+from sne_dev import tpc
+from sne_dev.execution import Outcome, execute
 
 
 def scoring(spark: SparkSession) -> DataFrame:

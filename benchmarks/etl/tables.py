@@ -7,9 +7,9 @@ from pyspark.sql import SparkSession
 from pyspark.sql.types import StringType
 
 from benchmarks.generation import MACROS, Table, ensure_table, write_with_duckdb
-from sne import tpc
-from sne.answers import fingerprint
-from sne.workspace import java_jar
+from sne_dev import tpc
+from sne_dev.answers import fingerprint
+from sne_dev.workspace import java_jar
 
 # A few visitors, such as crawlers, make a tenth of the traffic, and some are not signed in.
 USER = """CASE WHEN draw(id, 1, 10) = 0 THEN draw(id, 2, 5)

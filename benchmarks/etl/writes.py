@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pyspark.sql import SparkSession
 
 from benchmarks.writing import Write
-from sne import tpc
-from sne.execution import Outcome, execute
+from sne_dev import tpc
+from sne_dev.execution import Outcome, execute
 
 
 @dataclass(frozen=True)

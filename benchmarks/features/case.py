@@ -10,9 +10,9 @@ import pandas
 from pyspark.sql import DataFrame, SparkSession
 
 from benchmarks.features.tables import SIZES, views
-from sne import tpc
-from sne.execution import Fetch, Outcome, Row, execute, fetch_internal_rows
-from sne.session import configured
+from sne.settings import configured
+from sne_dev import tpc
+from sne_dev.execution import Fetch, Outcome, Row, execute, fetch_internal_rows
 
 Tables = Callable[[str], DataFrame]
 

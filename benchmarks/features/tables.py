@@ -9,9 +9,9 @@ from pathlib import Path
 import pyarrow.parquet
 
 from benchmarks.generation import MACROS, Table, ensure_table, write_with_duckdb
-from sne import tpc
-from sne.answers import fingerprint
-from sne.session import start_spark
+from sne_dev import tpc
+from sne_dev.answers import fingerprint
+from sne_dev.session import start_spark
 
 SIZES = {"small": 1, "large": 10}  # multiples of a table's rows
 

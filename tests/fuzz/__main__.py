@@ -9,7 +9,8 @@ import sys
 import tempfile
 import time
 
-from sne.session import jar, start_spark
+from sne.jars import jar
+from sne_dev.session import start_spark
 
 from .campaign import Campaign, Plan
 

@@ -5,7 +5,7 @@ import re
 import tempfile
 from dataclasses import dataclass, replace
 
-from sne.session import configured
+from sne.settings import configured
 
 from . import functions, kinds, shrink
 from .expressions import Expressions

@@ -7,9 +7,11 @@ from dataclasses import replace
 from py4j.protocol import Py4JJavaError
 from pyspark.errors.exceptions.captured import CapturedException
 
-from sne import compare
-from sne.execution import _collect_internal_rows, execute, java
-from sne.session import ENGINE, FALLBACK, configured, sne_settings
+from sne.jvm import java
+from sne.settings import ENGINE, FALLBACK, configured
+from sne_dev import compare
+from sne_dev.execution import _collect_internal_rows, execute
+from sne_dev.session import sne_settings
 
 from .queries import Probed
 

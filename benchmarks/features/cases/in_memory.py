@@ -10,7 +10,7 @@ from benchmarks.caching import cached
 from benchmarks.features.case import Case, SizedCase, Tables
 from benchmarks.features.cases.sql import checksum, grouped, sums
 from benchmarks.features.tables import views
-from sne.execution import Outcome
+from sne_dev.execution import Outcome
 
 
 @dataclass(frozen=True)

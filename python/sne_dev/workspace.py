@@ -8,8 +8,7 @@ from typing import Any
 
 import pyspark
 
-from sne.files import ensure as ensure
-from sne.files import publish
+from sne.files import ensure, publish
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"

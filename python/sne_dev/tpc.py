@@ -1,6 +1,6 @@
 """TPC-DS and TPC-H: tables from `tpcgen-cli`, query texts from Spark's own test jar.
 
-`python -m sne.tpc tpcds 10` generates a data set ahead of need.
+`python -m sne_dev.tpc tpcds 10` generates a data set ahead of need.
 """
 
 import argparse
@@ -14,9 +14,10 @@ from pathlib import Path
 import pyspark
 from pyspark.sql import SparkSession
 
-from sne.execution import Outcome, execute
+from sne.files import ensure
 from sne.tpcgen import generate_table
-from sne.workspace import BUILD, ensure, maven_jar
+from sne_dev.execution import Outcome, execute
+from sne_dev.workspace import BUILD, maven_jar
 
 DATA = BUILD / "data"
 

@@ -9,8 +9,8 @@ from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
-from sne.execution import elements, java
-from sne.session import sne_settings
+from sne.jvm import elements, java
+from sne_dev.session import sne_settings
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from decimal import Decimal
 from typing import Any
 
-from sne.execution import Outcome, Row
 from sne.verify.rows import FLOAT_TOLERANCE
+from sne_dev.execution import Outcome, Row
 
 Equality = Callable[[Any, Any], bool]
 

@@ -21,10 +21,13 @@ from py4j.protocol import Py4JJavaError
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
-from sne import compare, sql_text
-from sne.execution import Outcome, execute, java
-from sne.session import configured, jar, sne_settings, start_spark
-from sne.workspace import maven_jar
+from sne.jars import jar
+from sne.jvm import java
+from sne.settings import configured
+from sne_dev import compare, sql_text
+from sne_dev.execution import Outcome, execute
+from sne_dev.session import sne_settings, start_spark
+from sne_dev.workspace import maven_jar
 
 RESULTS = "sql-tests/results/"
 # These need the suite's own functions, or show plans, which SNE is meant to change.

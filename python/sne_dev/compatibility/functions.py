@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 
 from py4j.java_gateway import JavaObject
 
-from sne import sql_text
-from sne.compatibility.planning import Planner, SparkError, Status, in_batches
-from sne.execution import elements, java
-from sne.sql_text import Span
+from sne.jvm import elements, java
+from sne_dev import sql_text
+from sne_dev.compatibility.planning import Planner, SparkError, Status, in_batches
+from sne_dev.sql_text import Span
 
 # Functions that an operator evaluates, and not a projection.
 OPERATOR_GROUPS = {"agg_funcs", "generator_funcs", "window_funcs"}

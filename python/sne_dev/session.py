@@ -8,11 +8,7 @@ from collections.abc import Mapping
 import pyspark
 from pyspark.sql import SparkSession
 
-from sne.jars import jar as jar
-from sne.settings import ENGINE as ENGINE
-from sne.settings import FALLBACK as FALLBACK
-from sne.settings import LOOPBACK, QUIET
-from sne.settings import configured as configured
+from sne.settings import ENGINE, FALLBACK, LOOPBACK, QUIET
 
 
 def start_spark(settings: Mapping[str, str]) -> SparkSession:

@@ -9,12 +9,13 @@ from typing import TypeVar
 import pyspark
 from pyspark.sql import SparkSession
 
-from sne import compare
-from sne.execution import Outcome, Row, execute, frame_of
-from sne.session import ENGINE, configured
-from sne.tpc import Dataset, Query
+from sne.jvm import frame_of
+from sne.settings import ENGINE, configured
 from sne.verify.ordering import Ordering
-from sne.workspace import BUILD, load, store
+from sne_dev import compare
+from sne_dev.execution import Outcome, Row, execute
+from sne_dev.tpc import Dataset, Query
+from sne_dev.workspace import BUILD, load, store
 
 T = TypeVar("T")
 

@@ -1,7 +1,8 @@
 """Rewrites docs/compatibility.md."""
 
-from sne.compatibility.document import PATH, render
-from sne.session import jar, start_spark
+from sne.jars import jar
+from sne_dev.compatibility.document import PATH, render
+from sne_dev.session import start_spark
 
 # Short queries end before the optimising compiler's work pays off.
 settings = {"spark.jars": str(jar()), "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1"}

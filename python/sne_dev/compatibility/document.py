@@ -9,10 +9,10 @@ from itertools import groupby
 
 from pyspark.sql import SparkSession
 
-from sne.compatibility.functions import Function, survey
-from sne.compatibility.planning import SETTINGS, Planner, SparkError, Status
-from sne.session import configured
-from sne.workspace import ROOT
+from sne.settings import configured
+from sne_dev.compatibility.functions import Function, survey
+from sne_dev.compatibility.planning import SETTINGS, Planner, SparkError, Status
+from sne_dev.workspace import ROOT
 
 PATH = ROOT / "docs" / "compatibility.md"
 

@@ -14,11 +14,8 @@ from typing import Any
 from py4j.java_gateway import JavaObject, is_instance_of
 from pyspark.sql import Column, DataFrame, SparkSession, functions, types
 
-from sne.jvm import SPARK_ERRORS, call_as_query, causes_of
-from sne.jvm import elements as elements
-from sne.jvm import frame_of as frame_of
-from sne.jvm import java as java
-from sne.session import ENGINE, configured
+from sne.jvm import SPARK_ERRORS, call_as_query, causes_of, elements, frame_of, java
+from sne.settings import ENGINE, configured
 
 Row = tuple[Any, ...]
 Runnable = str | Callable[[], DataFrame]

@@ -1,0 +1,1 @@
+"""What the tests, the benchmarks and the generated pages share. It is not in the wheel."""
