@@ -26,8 +26,10 @@ private[sne] object ScanShims {
     val footer: ParquetMetadata =
       ParquetFooterReader.readFooter(configuration, file, ParquetFooterReader.WITH_ROW_GROUPS)
 
-    def handTo(reader: VectorizedParquetRecordReader, split: InputSplit, task: TaskAttemptContext)
-        : Unit = reader.initialize(split, task, Some(footer))
+    def handTo(
+        reader: VectorizedParquetRecordReader,
+        split: InputSplit,
+        task: TaskAttemptContext): Unit = reader.initialize(split, task, Some(footer))
 
     def close(): Unit = ()
   }

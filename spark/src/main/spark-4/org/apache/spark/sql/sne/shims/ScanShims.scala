@@ -33,8 +33,10 @@ private[sne] object ScanShims {
 
     def footer: ParquetMetadata = opened.footer
 
-    def handTo(reader: VectorizedParquetRecordReader, split: InputSplit, task: TaskAttemptContext)
-        : Unit =
+    def handTo(
+        reader: VectorizedParquetRecordReader,
+        split: InputSplit,
+        task: TaskAttemptContext): Unit =
       reader.initialize(split, task, Some(opened.inputFile), Some(opened.inputStream), Some(footer))
 
     def close(): Unit = IOUtils.closeStream(opened.inputStream)

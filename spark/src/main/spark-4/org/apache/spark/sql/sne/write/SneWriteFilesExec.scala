@@ -36,7 +36,9 @@ case class SneWriteFilesExec(grouping: Seq[SortOrder], child: SparkPlan)
     extends WriteFilesExecBase {
 
   override lazy val metrics: Map[String, SQLMetric] =
-    Counter.metrics(sparkContext, List(Counter.Rows, Counter.Time, Counter.HostRows) ++ Counter.Memory)
+    Counter.metrics(
+      sparkContext,
+      List(Counter.Rows, Counter.Time, Counter.HostRows) ++ Counter.Memory)
 
   /** Only here is the job's final configuration known, so it is checked again. */
   override protected def doExecuteWrite(spec: WriteFilesSpec): RDD[WriterCommitMessage] = {

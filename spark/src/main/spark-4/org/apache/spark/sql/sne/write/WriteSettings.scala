@@ -80,10 +80,9 @@ private[write] object WriteSettings {
     ParquetOutput
       .newBuilder()
       .setCodec(codec.getParquetCompressionCodec.getValue)
-      .setZstdLevel(
-        configuration.getInt(
-          ZstandardCodec.PARQUET_COMPRESS_ZSTD_LEVEL,
-          ZstandardCodec.DEFAULT_PARQUET_COMPRESS_ZSTD_LEVEL))
+      .setZstdLevel(configuration.getInt(
+        ZstandardCodec.PARQUET_COMPRESS_ZSTD_LEVEL,
+        ZstandardCodec.DEFAULT_PARQUET_COMPRESS_ZSTD_LEVEL))
       .setMaxGroupBytes(
         atLeast(1L, BLOCK_SIZE, configuration.getLong(BLOCK_SIZE, DEFAULT_BLOCK_SIZE.toLong)))
       .setMaxGroupRows(count(BlockRows, Int.MaxValue))
