@@ -113,3 +113,8 @@ def test_having_evaluates_a_function_once_for_each_group(check):
     parsed = "xpath_int(concat('<a>', sum(id), '</a>'), 'a')"
     query = f"SELECT {parsed} AS x FROM t GROUP BY id % 10 HAVING x IS NULL OR x > 0"
     assert check(query, fallback=True).host_rows == 10
+
+
+@pytest.mark.parametrize("test", ["RLIKE '('", "LIKE '_!a' ESCAPE '!'"])
+def test_malformed_pattern_fails_though_no_row_reaches_it(check, test):
+    assert check(f"SELECT string(id) {test} FROM t WHERE id % 2 = 5", fallback=True).error

@@ -74,6 +74,8 @@ class Oracle:
             return want, want, ""
         got = run(sne_settings(fallback=False))
         refusal = REFUSAL.search(got.message)
+        if want.error and not got.error:  # only with fallback does an error need no row
+            return want, run(sne_settings(fallback=True)), "native"
         if not refusal:
             return want, got, "native"
         self.reasons[refusal[1][:120]] += 1

@@ -26,7 +26,7 @@ INTRODUCTION = """\
 - **Unsupported:** Spark runs the operator, and the rest of the plan stays native.
 
 Results are Spark's in each case. `EXPLAIN` shows what applies to your own query.
-[Sources](sources.md), [writes](writing.md) and [Python functions](python.md) have their own pages."""
+[Sources](sources.md), [writes](writing.md) and [Python](python.md) have their own pages."""
 
 FUNCTIONS = """\
 These are all the functions in Spark's registry. Each is planned as in the examples of Spark's

@@ -26,8 +26,8 @@ SNE_INLINE sne_row_outcome put_timestamp(sne_call *call, uint32_t row, bool name
   const uint32_t minute = SNE_ARGUMENT(uint32_t, call, 4, row);
   const int64_t micros = SNE_ARGUMENT(int64_t, call, 5, row);
   const int64_t second = sne_floor_divide(micros, SNE_MICROS_PER_SECOND);
-  // Spark keeps the low bits.
-  if (second != (int32_t)second) return SNE_ROW_DEFERRED;
+  // Spark keeps the low bits: of the seconds in generated code, and of the micros if interpreted.
+  if (micros != (int32_t)micros) return SNE_ROW_DEFERRED;
   int64_t days;
   // Exactly 60 seconds are the start of the next minute.
   if (!read_days(call, row, &days) || hour > 23 || minute > 59 || micros < 0 ||

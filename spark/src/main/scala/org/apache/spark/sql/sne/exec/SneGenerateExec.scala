@@ -1,7 +1,8 @@
 package org.apache.spark.sql.sne.exec
 
 import org.apache.spark.sql.catalyst.expressions._
-import org.apache.spark.sql.execution.{GenerateExec, SparkPlan, UnaryExecNode}
+import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback
+import org.apache.spark.sql.execution.{GenerateExec, SparkPlan, UnaryExecNode, WholeStageCodegenExec}
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
 import org.apache.spark.sql.sne.translate.Columns
@@ -27,9 +28,18 @@ case class SneGenerateExec(
   override def addTo(stage: StageBuilder): Fragment = {
     val plan = expansion(generator).get
     val input = stage.child(child)
-    val repeated = if (plan.sources.isEmpty) input else repeat(stage, input, plan)
-    stage.results(this, repeated, requiredChildOutput ++ plan.results, output)
+    def generate(): Fragment = {
+      val repeated = if (plan.sources.isEmpty) input else repeat(stage, input, plan)
+      stage.results(this, repeated, requiredChildOutput ++ plan.results, output)
+    }
+    if (isInterpreted) stage.expressions.interpreted(generate()) else generate()
   }
+
+  /** Outside whole-stage code, Spark interprets a generator with all its arguments. */
+  private def isInterpreted: Boolean =
+    !conf.wholeStageEnabled ||
+      Seq(schema, child.schema).exists(WholeStageCodegenExec.isTooManyFields(conf, _)) ||
+      generator.exists(part => part.isInstanceOf[CodegenFallback] && part.children.nonEmpty)
 
   private def repeat(stage: StageBuilder, rows: Fragment, plan: Expansion): Fragment = {
     val needed = AttributeSet(requiredChildOutput ++ plan.results)

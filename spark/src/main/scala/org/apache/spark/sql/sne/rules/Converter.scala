@@ -8,6 +8,7 @@ import org.apache.spark.sql.sne.exec.FallbackExec
 import org.apache.spark.sql.sne.rewrite.AggregateBeforeExpand
 import org.apache.spark.sql.sne.scan.InputFiles
 import org.apache.spark.sql.sne.translate.ExpressionSupport
+import org.apache.spark.sql.sne.translate.text.TextFunctions
 
 /** Replaces each node that the engine can run by its native form, and notes why others stay. */
 private[rules] final class Converter(policy: Policy) {
@@ -37,7 +38,7 @@ private[rules] final class Converter(policy: Policy) {
     } else if (Operators.isExempt(plan)) {
       withInputs(plan.children, isNative = false)
     } else {
-      refusal(plan).orElse(loss) match {
+      refusal(plan).orElse(loss).orElse(earlyError(plan)) match {
         case Some(reason) => fallBack(withInputs(plan.children, isNative = false), reason)
         case None =>
           val native = toNative(withInputs(RowOrder.nativeInputs(plan), isNative = true))
@@ -46,6 +47,12 @@ private[rules] final class Converter(policy: Policy) {
       }
     }
   }
+
+  /** The engine would raise this error only once a row reached the expression. */
+  private def earlyError(plan: SparkPlan): Option[String] =
+    Option.when(policy.allowsFallback && plan.expressions.exists(TextFunctions.failsUnused)) {
+      "Spark rejects a malformed pattern even where no row reaches it"
+    }
 
   private def refusal(plan: SparkPlan): Option[String] =
     policy.refusal(plan).orElse(Operators.refusal(plan))

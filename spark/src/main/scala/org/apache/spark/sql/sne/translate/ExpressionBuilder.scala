@@ -29,7 +29,6 @@ final class ExpressionBuilder {
 
   private var hasVolatileCall = false
 
-  // Spark interprets all that is below a function that takes a lambda and generates no code.
   private var isInterpreted = false
 
   /** Whether some expression depends on its task's partition, or on the rows that came before. */
@@ -46,6 +45,14 @@ final class ExpressionBuilder {
     add(expression)
   }
 
+  /** For expressions that Spark would interpret, and so must their deferred rows be. */
+  def interpreted[T](adding: => T): T = {
+    val before = isInterpreted
+    isInterpreted = true
+    try adding
+    finally isInterpreted = before
+  }
+
   def addHostFunction(bound: Expression, argumentCount: Int): Int = {
     functions += HostFunction(bound, argumentCount)
     functions.length - 1
@@ -59,10 +66,8 @@ final class ExpressionBuilder {
     case reference: BoundReference => addColumn(reference.ordinal, reference.dataType)
     case _ if ExpressionSupport.isConstant(expression) =>
       addLiteral(expression.eval(), expression.dataType)
-    case _: HigherOrderFunction with CodegenFallback if !isInterpreted =>
-      isInterpreted = true
-      try addTranslated(expression)
-      finally isInterpreted = false
+    // Spark interprets all that is below a function that takes a lambda and generates no code.
+    case _: HigherOrderFunction with CodegenFallback => interpreted(addTranslated(expression))
     case _ => addTranslated(expression)
   }
 

@@ -41,6 +41,13 @@ private object PatternFunctions extends FunctionFamily {
     case UrlParsing(arguments, ansi) => parseUrl(arguments, ansi)
   }
 
+  /** Generated code compiles these constant patterns when a task starts. */
+  def isMalformed(expression: Expression): Boolean = expression match {
+    case RLike(_, FoldedText(source)) => Try(Pattern.compile(source)).isFailure
+    case Like(_, FoldedText(source), escape) => !isLikePattern(source, escape)
+    case _ => false
+  }
+
   private def isSet(key: String): Boolean =
     SQLConf.get.getConfString(key, "false").trim.equalsIgnoreCase("true")
 

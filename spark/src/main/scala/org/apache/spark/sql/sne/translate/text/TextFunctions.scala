@@ -10,4 +10,7 @@ object TextFunctions extends FunctionFamily {
     Seq(StringFunctions, PatternFunctions, CodecFunctions, FormatFunctions, TextCasts)
       .map(_.rows)
       .reduce(_ orElse _)
+
+  /** Whether Spark may raise an error for the expression without evaluating it for any row. */
+  def failsUnused(expression: Expression): Boolean = expression.exists(PatternFunctions.isMalformed)
 }
