@@ -279,3 +279,13 @@ def test_sum_that_could_overflow_keeps_its_order(spark, check):
     outcome = check("SELECT col1, col2, sum(col3) FROM big GROUP BY GROUPING SETS (col1, col2)")
     assert not outcome.error
     assert not groups_before_expanding(outcome)
+
+
+def test_roll_up_of_equal_values_has_sparks_variance(spark, check):
+    rows = "SELECT id % 100 AS k, int(sqrt(id)) AS g, 127 AS v FROM range(0, 9000, 1, 1)"
+    spark.sql(f"CREATE TABLE level USING parquet AS {rows}")
+    outcome = check(
+        "SELECT k, g, stddev(v) > 0, covar_pop(v, v) > 0 FROM level GROUP BY CUBE (k, g)"
+    )
+    assert outcome.rows
+    assert not groups_before_expanding(outcome)

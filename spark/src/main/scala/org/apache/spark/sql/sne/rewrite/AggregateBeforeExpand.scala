@@ -28,7 +28,15 @@ private[sne] object AggregateBeforeExpand {
 
   private def canRegroup(call: AggregateExpression): Boolean =
     call.mode == Partial && call.aggregateFunction.isInstanceOf[DeclarativeAggregate] &&
-      !Aggregates.dependsOnOrder(call.aggregateFunction) && !canOverflow(call.aggregateFunction)
+      !Aggregates.dependsOnOrder(call.aggregateFunction) && !canOverflow(call.aggregateFunction) &&
+      !keepsMean(call.aggregateFunction)
+
+  /** Each merge rounds a running mean, after which equal values no longer have a variance of 0. */
+  private def keepsMean(function: AggregateFunction): Boolean = function match {
+    case _: CentralMomentAgg | _: Covariance | _: PearsonCorrelation => true
+    case _: RegrSlope | _: RegrIntercept => true
+    case _ => false
+  }
 
   /** A sum with no digits to spare may overflow midway in one order and not in another. */
   private def canOverflow(function: AggregateFunction): Boolean =
