@@ -13,13 +13,13 @@ SNE_INLINE double cosecant(double x) { return 1 / sin(x); }
 SNE_INLINE double sign(double x) { return sne_pick(fabs(x) > 0, copysign(1, x), x); }
 
 // X(name, function, whether it is cheap)
-#define OF_ONE_DOUBLE(X)                                                                      \
-  X(sqrt, sqrt, true)                                                                         \
-  X(rint, rint, true)                                                                         \
-  X(signum, sign, true)                                                                       \
-  X(sin, sin, false) X(cos, cos, false) X(tan, tan, false) X(cot, cotangent, false)           \
-      X(sec, secant, false) X(csc, cosecant, false) X(asin, asin, false) X(acos, acos, false) \
-          X(atan, atan, false) X(sinh, sinh, false) X(cosh, cosh, false) X(tanh, tanh, false)
+// clang-format off
+#define OF_ONE_DOUBLE(X) \
+  X(sqrt, sqrt, true) X(rint, rint, true) X(signum, sign, true) X(sin, sin, false) \
+  X(cos, cos, false) X(tan, tan, false) X(cot, cotangent, false) X(sec, secant, false) \
+  X(csc, cosecant, false) X(asin, asin, false) X(acos, acos, false) X(atan, atan, false) \
+  X(sinh, sinh, false) X(cosh, cosh, false) X(tanh, tanh, false)
+// clang-format on
 
 #define DEFINE_KERNEL(name, function, cheap) SNE_DOUBLE_KERNEL(name##_kernel, function)
 OF_ONE_DOUBLE(DEFINE_KERNEL)
