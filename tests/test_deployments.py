@@ -197,6 +197,7 @@ def run(cluster, tmp_path_factory):
     settings = {
         **cluster.settings,
         "spark.jars": f"{jar()},{java_helpers()}",
+        "spark.driver.memory": "3g",  # for plain Spark's answers, if none are stored
         "spark.serializer": "org.apache.spark.serializer.KryoSerializer",
         "spark.kryo.registrationRequired": "true",
         "spark.speculation": "true",
