@@ -2,7 +2,12 @@ package org.apache.spark.sql.sne.exec
 
 import org.apache.spark.sql.catalyst.expressions._
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback
-import org.apache.spark.sql.execution.{GenerateExec, SparkPlan, UnaryExecNode, WholeStageCodegenExec}
+import org.apache.spark.sql.execution.{
+  GenerateExec,
+  SparkPlan,
+  UnaryExecNode,
+  WholeStageCodegenExec
+}
 import org.apache.spark.sql.sne.proto
 import org.apache.spark.sql.sne.stage.{Fragment, StageBuilder}
 import org.apache.spark.sql.sne.translate.Columns
